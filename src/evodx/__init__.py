@@ -1,0 +1,43 @@
+"""From a table of patients to a validated diagnostic model, by evolving neural networks."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from evodx.errors import InputError as InputError
+    from evodx.estimators.evo import EvoClassifier as EvoClassifier
+    from evodx.estimators.evo import EvoRegressor as EvoRegressor
+    from evodx.estimators.papers import GeneticInitClassifier as GeneticInitClassifier
+    from evodx.estimators.papers import MemeticClassifier as MemeticClassifier
+    from evodx.estimators.snr_selector import SNRSelector as SNRSelector
+    from evodx.evaluation.validation import evaluate as evaluate
+    from evodx.output.model_file import load as load
+    from evodx.output.model_file import save as save
+    from evodx.tables.reading import read_table as read_table
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that `evodx --help` loads neither pandas nor scikit-learn.
+_MODULES = {
+    "EvoClassifier": "estimators.evo",
+    "EvoRegressor": "estimators.evo",
+    "GeneticInitClassifier": "estimators.papers",
+    "InputError": "errors",
+    "MemeticClassifier": "estimators.papers",
+    "SNRSelector": "estimators.snr_selector",
+    "evaluate": "evaluation.validation",
+    "load": "output.model_file",
+    "read_table": "tables.reading",
+    "save": "output.model_file",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'evodx' has no attribute {name!r}")
+    return getattr(import_module(f"evodx.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

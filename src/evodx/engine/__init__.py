@@ -1,0 +1,1 @@
+"""Evolution and back-propagation on arrays. Nothing here knows about tables or scikit-learn."""

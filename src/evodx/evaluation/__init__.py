@@ -1,0 +1,1 @@
+"""Resampling, metrics, thresholds and importance."""

@@ -1,0 +1,20 @@
+"""What validation adds to a fitted estimator. It is saved beside it, and holds no patient data."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Record:
+    target: str  # the outcome column
+    positive: str | None = None  # for two classes: the positive one's label, as text
+    threshold: float | None = None  # positive when its probability is at least this
+    threshold_rule: str = ""  # how the threshold was chosen, in words
+    validation: str = ""  # how `figures` were measured, in words
+    rows: int = 0
+    # Each metric as {"estimate", "low", "high"}; a value that does not exist is None.
+    figures: dict[str, dict[str, float | None]] = field(default_factory=dict)
+    # `Cohort.reading`: how the training file was read, so that new files are read the same way.
+    reading: dict[str, Any] = field(default_factory=dict)
+    # Summaries of the training inputs, to compare an external cohort with.
+    inputs: dict[str, Any] = field(default_factory=dict)

@@ -1,0 +1,8 @@
+"""The largest inputs evodx accepts. Anything larger is refused before the work starts."""
+
+MAX_FILE_BYTES = 2 * 1024**3
+MAX_UNPACKED_WORKBOOK_BYTES = 1024**3
+MAX_COLUMNS = 25_000
+MAX_CLASSES = 200
+MAX_NETWORK_WEIGHTS = 2_000_000
+MAX_POPULATION_WEIGHTS = 200_000_000

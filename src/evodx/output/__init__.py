@@ -1,0 +1,1 @@
+"""Reports, plots, the model file and exports."""

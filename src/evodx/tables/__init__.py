@@ -1,0 +1,1 @@
+"""Reading files, typing and checking columns, and encoding them as network inputs."""

@@ -1,0 +1,93 @@
+"""How columns become network inputs, as plain data that Python and the exports all interpret.
+
+1. Each cell becomes one number: its value, or its level's position. A blank is NaN.
+2. Each *curve* turns one of those numbers into a feature (see `Curves`).
+3. Each column with more than two levels adds one 0/1 *indicator* per level.
+
+A network reads the curves, then the indicators.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evodx.arrays import Array
+
+# The number for an unknown level: it lights no indicator, and lies between two levels.
+UNSEEN = 0.5
+
+
+@dataclass(frozen=True)
+class Column:
+    """One input. A numeric column has no levels."""
+
+    name: str
+    levels: tuple[str, ...] | None = None
+    low: float = 0.0  # the training range of a numeric column
+    high: float = 0.0
+    typical: float = 0.0  # the median, or the position of the commonest level
+
+    @property
+    def n_indicators(self) -> int:
+        return len(self.levels) if self.levels is not None and len(self.levels) > 2 else 0
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """One entry per feature in each array. For the number x of column `source`:
+
+    u = (clip(x, low, high) - centre) / scale
+    feature = (asinh(u) if logarithmic else u) * gain + offset, or `blank` where x is NaN
+    """
+
+    source: Array  # int64
+    low: Array
+    high: Array
+    centre: Array
+    scale: Array
+    logarithmic: Array  # bool
+    gain: Array
+    offset: Array
+    blank: Array
+
+    def __call__(self, numbers: Array) -> Array:
+        features: Array = numbers.take(self.source, axis=1)
+        blanks = np.isnan(features)
+        np.minimum(np.maximum(features, self.low, out=features), self.high, out=features)
+        features -= self.centre
+        features /= self.scale
+        features[:, self.logarithmic] = np.arcsinh(features[:, self.logarithmic])
+        features *= self.gain
+        features += self.offset
+        np.copyto(features, self.blank, where=blanks)
+        return features
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    columns: tuple[Column, ...]
+    curves: Curves
+
+    @cached_property
+    def feature_columns(self) -> Array:
+        """The position of the column behind each feature."""
+        counts = [column.n_indicators for column in self.columns]
+        indicators = np.repeat(np.arange(len(counts)), counts)
+        return np.concatenate([self.curves.source, indicators])
+
+    @property
+    def n_features(self) -> int:
+        return len(self.feature_columns)
+
+    @cached_property
+    def _first_indicators(self) -> tuple[Array, Array]:
+        n_curves = len(self.curves.source)
+        columns, first = np.unique(self.feature_columns[n_curves:], return_index=True)
+        return columns, first + n_curves
+
+    def indicators(self, numbers: Array) -> Array:
+        """For each row and each column that has indicators, the feature that is 1, or -1."""
+        columns, first = self._first_indicators
+        levels = numbers[:, columns]
+        return np.where(levels == np.floor(levels), levels + first, -1).astype(np.int32)
