@@ -106,6 +106,14 @@ def test_a_folder_result_replaces_the_earlier_one_and_nothing_else(tmp_path):
     assert contents(tmp_path) == OWN | NEW
 
 
+def test_subfolders_are_merged_file_by_file(tmp_path):
+    names = "figures/roc.svg", "figures/fold-#.svg"
+    fill(tmp_path / "figures", {"roc.svg": "old", "fold-2.svg": "old", "own.svg": "mine"})
+    with files.atomic_folder(tmp_path, names, overwrite=True) as drafts:
+        fill(drafts / "figures", {"fold-1.svg": "new"})
+    assert contents(tmp_path / "figures") == {"fold-1.svg": "new", "own.svg": "mine"}
+
+
 @pytest.mark.parametrize("name", ["earlier", "fresh"])
 def test_ctrl_c_leaves_everything_as_it_was(tmp_path, name):
     fill(tmp_path / "earlier", EARLIER)

@@ -35,11 +35,12 @@ def check_folder(
 ) -> None:
     """Raise `InputError` unless files of these names may be written. Nothing is created.
 
-    In a name, `#` stands for any number, as in `panel-#.evodx`.
+    A name can be in a subfolder (`figures/roc.svg`), and `#` in it stands for any number.
     """
     folder = Path(folder).expanduser()
     with _explained(folder):
-        _check_writable(_resolved(folder))
+        for place in {folder, *((folder / name).parent for name in names)}:
+            _check_writable(_resolved(place))
         for name in _earlier_files(folder, names):
             _check_replaceable(folder / name, overwrite, inputs)
 
@@ -78,12 +79,13 @@ def atomic_folder(
     final = _resolved(folder)
     with _explained(folder), _drafts(final if final.exists() else final.parent) as drafts:
         yield drafts
-        for draft in drafts.iterdir():
-            _finish(draft, final / draft.name)
+        written = swap.file_names(drafts)
+        for name in written:
+            _finish(drafts / name, final / name)
         if not final.exists():
             drafts.rename(final)
             return
-        names = [*names, *(draft.name for draft in drafts.iterdir())]
+        names = [*names, *written]
         check_folder(folder, names, overwrite=overwrite, inputs=inputs)
         _swap_in(drafts, final, _earlier_files(final, names))
 
@@ -93,12 +95,12 @@ def _resolved(path: Location) -> Path:
 
 
 def _earlier_files(folder: Path, names: Collection[str]) -> list[str]:
-    if not folder.exists():
-        return []
     # Asking for each name lets the file system decide whether case matters.
     found = {name for name in names if os.path.lexists(folder / name)}
-    numbered = "|".join(re.escape(name).replace(r"\#", "[0-9]+") for name in names if "#" in name)
-    found.update(path.name for path in folder.iterdir() if re.fullmatch(numbered, path.name))
+    for name in filter(lambda name: "#" in name, names):
+        similar = (path.relative_to(folder) for path in folder.glob(name.replace("#", "*")))
+        numbered = re.compile(re.escape(name).replace(r"\#", "[0-9]+"))
+        found.update(filter(numbered.fullmatch, map(Path.as_posix, similar)))
     return sorted(found)
 
 

@@ -6,17 +6,21 @@ import sys
 from pathlib import Path
 
 
+def file_names(folder: Path) -> list[str]:
+    return [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
+
+
 def swap(drafts: Path, folder: Path, earlier: list[str]) -> None:
     """Move `earlier` out of `folder` and the drafts in. If any move fails, undo the others."""
     drafts = drafts.rename(drafts.with_suffix(".new"))  # out of reach of the caller's clean-up
     aside = drafts.with_suffix(".earlier")
     # All go out before any comes in, so that even a power cut cannot mix two results.
     moves = [(folder / name, aside / name) for name in earlier]
-    moves += [(draft, folder / draft.name) for draft in drafts.iterdir()]
+    moves += [(drafts / name, folder / name) for name in file_names(drafts)]
     done: list[tuple[Path, Path]] = []
     try:
-        aside.mkdir()
         for source, destination in moves:
+            destination.parent.mkdir(parents=True, exist_ok=True)
             source.rename(destination)
             done.append((source, destination))
     except OSError:
