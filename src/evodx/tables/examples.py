@@ -1,0 +1,37 @@
+"""The bundled public tables. Their credit and licences are in data/README.md."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evodx.errors import InputError
+from evodx.tables.names import suggestion
+from evodx.tables.options import TableOptions
+
+if TYPE_CHECKING:
+    from evodx.tables.cohort import Cohort
+
+EXAMPLES = {"breast-cancer": "diagnosis", "stroke": "stroke", "dermatology": "diagnosis"}
+
+
+def example_path(name: str) -> Path:
+    if name not in EXAMPLES:
+        hint = suggestion(name, list(EXAMPLES), "examples")
+        raise InputError(f"There is no example {name!r}. {hint}")
+    return Path(__file__).parent / "data" / f"{name}.csv"
+
+
+def locate(options: TableOptions) -> TableOptions:
+    """The options with an example spelled out as its file and outcome."""
+    if options.data is not None and options.example is None:
+        return options
+    if options.data is not None or options.example is None:
+        raise InputError(f"Give either a data file or --example {'|'.join(EXAMPLES)}.")
+    path = example_path(options.example)
+    return replace(options, data=path, target=options.target or EXAMPLES[options.example])
+
+
+def load_example(name: str) -> "Cohort":
+    from evodx.tables.preparing import read_cohort
+
+    return read_cohort(TableOptions(example=name))
