@@ -1,8 +1,11 @@
 """Independent tasks through joblib: on threads, on processes or on a Dask cluster."""
 
+import logging
+import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -52,13 +55,16 @@ def run_tasks(
         progress(0, len(tasks))
     with workers as (parallel, shared):
         calls = (delayed(partial(_numbered, *pair))(shared) for pair in enumerate(tasks))
-        with closing(parallel(calls)) as arrivals:
+        arrivals = parallel(calls)
+        try:
             for index, result in arrivals:
                 results[index] = result
                 if finished:
                     finished(tasks[index], result)
                 if progress:
                     progress(len(results), len(tasks))
+        except BaseException as error:
+            arrivals.throw(error)  # joblib stops its workers, then raises the error again
     return [results[index] for index in range(len(tasks))]
 
 
@@ -91,35 +97,66 @@ def _threads(function: Callable[[Any], Any], count: int) -> Iterator[tuple[Any, 
 
 @contextmanager
 def _processes(function: Callable[[Any], Any], count: int) -> Iterator[tuple[Any, Any]]:
+    def parallel(calls: Any) -> Any:
+        with _ignoring_interrupts():
+            return Parallel(count, return_as="generator_unordered")(calls)
+
     # Workers leave once idle, even if this process was killed outright.
     with parallel_config("loky", inner_max_num_threads=1, idle_worker_timeout=5):
-        yield Parallel(count, return_as="generator_unordered"), function
+        yield parallel, function
+
+
+@contextmanager
+def _ignoring_interrupts() -> Iterator[None]:
+    """Workers started meanwhile inherit this, so Ctrl-C prints no traceback of theirs."""
+    with ExitStack() as undo:
+        if threading.current_thread() is threading.main_thread():
+            undo.callback(
+                signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN)
+            )
+        yield
 
 
 @contextmanager
 def _cluster(function: Callable[[Any], Any], address: str) -> Iterator[tuple[Any, Any]]:
     try:
-        from distributed import Client
+        import dask
         from distributed.protocol.pickle import dumps, loads
+        from distributed.utils import silence_logging_cmgr
     except ImportError:
         raise InputError("A scheduler needs Dask: pip install 'evodx[dask]'.") from None
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
-        raise InputError(
-            f"No Dask scheduler answers at {address}. Start one with `dask scheduler` "
-            "and give the address it prints, such as tcp://HOST:8786."
-        ) from None
-    with client, parallel_config("dask", client=client) as config:
-        try:
-            client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
-        except TimeoutError:
-            raise InputError(
-                f"The scheduler at {address} has no workers. Add some with `dask worker {address}`."
-            ) from None
+    with (
+        silence_logging_cmgr(logging.CRITICAL),
+        dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}),
+        _connect(address) as client,
+        parallel_config("dask", client=client) as config,
+    ):
         # joblib would keep the work on this machine if the cluster had a single thread.
         threads = max(2, sum(client.nthreads().values()))
         config["backend"].effective_n_jobs = lambda _: threads
         # Unlike scattered data, a task's result is made again when its only worker dies.
         shared = client.submit(loads, dumps(function), pure=False)
-        yield Parallel(threads, return_as="generator_unordered"), shared
+        try:
+            yield Parallel(threads, return_as="generator_unordered"), shared
+        except CancelledError:
+            raise ConnectionError(f"Lost the Dask scheduler at {address}.") from None
+
+
+def _connect(address: str) -> Any:
+    from distributed import Client
+
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, TypeError, ValueError) as error:
+        raise InputError(
+            f"Cannot reach a Dask scheduler at {address} ({error}). Start one with "
+            "`dask scheduler` and give the address it prints, such as tcp://HOST:8786."
+        ) from None
+    try:
+        client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
+    except TimeoutError:
+        client.close()
+        raise InputError(
+            f"The scheduler at {address} has no workers. Add some with `dask worker {address}`."
+        ) from None
+    return client
