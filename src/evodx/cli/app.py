@@ -13,7 +13,10 @@ from evodx.cli.console import note, result
 from evodx.errors import InputError
 
 app = typer.Typer(
-    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
 )
 for module in pkgutil.iter_modules(commands.__path__):
     app.command(module.name)(import_module(f"{commands.__name__}.{module.name}").command)

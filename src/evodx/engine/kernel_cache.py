@@ -1,0 +1,46 @@
+"""How kernels are compiled, and kept on disk between runs."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numba
+
+Kernel = Callable[..., Any]
+
+# No reference counting (kernels allocate nothing), and a division by zero gives inf.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def _fingerprint() -> str:
+    """Numba's own key misses changes to callees in other files, and to bounds checking."""
+    digest = hashlib.sha256(repr(numba.config.BOUNDSCHECK).encode())
+    for name in ("kernel_cache", "lanes", "matrices", "layout", "passes", "kernels"):
+        digest.update(Path(__file__).with_name(f"{name}.py").read_bytes())
+    return digest.hexdigest()[:12]
+
+
+def inlined(function: Kernel) -> Kernel:
+    """A part of a kernel, callable only from other kernels."""
+    part: Kernel = numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    return part
+
+
+def entry_point(function: Kernel) -> Any:
+    """A kernel that Python calls. It is compiled on first use."""
+    function.__qualname__ += f"_{_fingerprint()}"  # the cache's files are named after this
+    kernel = numba.njit(function, **_OPTIONS)
+    with suppress(RuntimeError):  # no folder is writable: compile once per process instead
+        kernel.enable_caching()
+    return kernel
+
+
+def is_compiled() -> bool:
+    """Whether the next fit can skip compiling."""
+    from evodx.engine.kernels import run_blocks
+
+    folder = run_blocks.stats.cache_path
+    pattern = f"*{run_blocks.py_func.__qualname__}*.nbc"
+    return bool(run_blocks.signatures) or (folder is not None and any(Path(folder).glob(pattern)))

@@ -1,0 +1,244 @@
+"""Local search and scoring of a population, one block of `LANES` networks at a time.
+
+Networks are numbered individual by individual, and within one by replica.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evodx.arrays import Array
+from evodx.engine.kernel_cache import entry_point, inlined
+from evodx.engine.lanes import (
+    LANES,
+    Lanes,
+    at_least,
+    at_most,
+    load,
+    splat,
+    sqrt,
+    store,
+    where_equal,
+    where_less,
+)
+from evodx.engine.passes import Batch, Network, Rows, backward, forward, row_loss
+
+# What each row of weights is trained by: learning rate, L2 penalty in the gradient, and
+# decay and shrinkage toward zero, both per unit of learning rate.
+RATE, RIDGE, DECAY, SHRINK = range(4)
+N_RULES = 4
+# The values of `Job.halt`, which another thread may raise while a kernel runs.
+RUNNING, STOP_TRAINING, ABANDON = range(3)
+SCORING_BATCH = 32
+ADAM_SQUARES, ADAM_EPSILON = 0.98, 1e-8
+_NUDGE = 1e-15  # added to each gradient, so that momentum never decays into slow denormals
+
+
+class Schedule(NamedTuple):
+    """One round of back-propagation. Its momentum starts from zero."""
+
+    steps: int = 0
+    batch_size: int = 1
+    adam: bool = False
+    momentum: float = 0.0  # classical momentum, or Adam's first decay rate
+    first_rate: float = 1.0  # the learning rates' factor falls in a line from this...
+    last_rate: float = 1.0  # ...to this
+    shuffle: bool = True
+    tolerance: float = -1.0  # a network rests after an epoch whose summed loss is at most this
+
+
+class Job(NamedTuple):
+    weights: Array  # float32 [individual, weight, replica]
+    rules: Array  # float32 [individual, row of weights * N_RULES]
+    seed: int  # of the order of the rows, which all networks share
+    scored: Array  # int32: the rows to score, each by its own fold's replica if it has one
+    halt: Array
+    # Results:
+    trained: Array  # like `weights`
+    epoch_losses: Array  # [network, epoch]: summed while training
+    losses: Array  # [network]: summed after training
+    scores: Array  # [individual, scored row, output], or empty if not wanted
+
+
+class Scratch(NamedTuple):
+    """One thread's working memory, besides its `Batch`."""
+
+    velocity: Array  # [weight, lane]
+    squares: Array
+    rules: Array  # [row of weights * N_RULES, lane]
+    replicas: Array  # [1, lane]
+    totals: Array  # [1, lane]
+    order: Array  # int32 [row]
+
+
+@inlined
+def _update(
+    network: Network, batch: Batch, scratch: Scratch, schedule: Schedule, rate: Lanes, debias: float
+) -> None:
+    """Equation 10, descending, or an Adam step whose root mean square is divided by `debias`."""
+    weights, velocities, rules = batch.weights, scratch.velocity, scratch.rules
+    momentum, rest = splat(schedule.momentum), splat(1.0 - schedule.momentum)
+    for m in range(len(network.matrices)):
+        matrix = network.matrices[m]
+        index = matrix.first_weight
+        for row in range(matrix.first_row, matrix.first_row + matrix.n_rows):
+            step = rate * load(rules, row * N_RULES + RATE)
+            end = index + matrix.n_units
+            if not schedule.adam:
+                while index < end:
+                    slope = load(batch.gradient, index) + _NUDGE
+                    velocity = momentum * load(velocities, index) - step * slope
+                    store(velocities, index, velocity)
+                    store(weights, index, load(weights, index) + velocity)
+                    index += 1
+                continue
+            ridge = load(rules, row * N_RULES + RIDGE)
+            kept = at_least(1.0 - step * load(rules, row * N_RULES + DECAY), 0.0)
+            shrink = step * load(rules, row * N_RULES + SHRINK)
+            step *= debias
+            while index < end:
+                weight = load(weights, index)
+                slope = load(batch.gradient, index) + _NUDGE + ridge * weight
+                velocity = momentum * load(velocities, index) + rest * slope
+                square = ADAM_SQUARES * load(scratch.squares, index)
+                square += (1 - ADAM_SQUARES) * slope * slope
+                store(velocities, index, velocity)
+                store(scratch.squares, index, square)
+                weight = kept * weight - step * velocity / (sqrt(square) + ADAM_EPSILON)
+                store(weights, index, weight - at_most(at_least(weight, 0.0 - shrink), shrink))
+                index += 1
+
+
+@inlined
+def _shuffle(order: Array, start: int, end: int, state: np.uint64) -> np.uint64:
+    """Fisher-Yates for one batch, so that part of an epoch costs only its own rows."""
+    for i in range(start, end):
+        state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        j = i + np.int64(((state >> np.uint64(32)) * np.uint64(len(order) - i)) >> np.uint64(32))
+        order[i], order[j] = order[j], order[i]
+    return state
+
+
+@inlined
+def _train(
+    network: Network,
+    rows: Rows,
+    schedule: Schedule,
+    job: Job,
+    batch: Batch,
+    scratch: Scratch,
+    first: int,
+) -> None:
+    order, n_rows = scratch.order, len(rows.weights)
+    for row in range(n_rows):
+        order[row] = row
+    state, replicas = np.uint64(job.seed), load(scratch.replicas, 0)
+    active, total = splat(1.0), splat(0.0)
+    start, epoch, velocity_bias, square_bias = 0, 0, 1.0, 1.0
+    fall = (schedule.last_rate - schedule.first_rate) / schedule.steps
+    for step in range(schedule.steps):
+        if job.halt[0] != RUNNING:
+            return
+        end = min(start + schedule.batch_size, n_rows)
+        if schedule.shuffle:
+            state = _shuffle(order, start, end, state)
+        chosen = order[start:end]
+        forward(network, rows, batch, chosen)
+        share, subtotal = splat(1.0 / len(chosen)), splat(0.0)
+        for r in range(len(chosen)):
+            row = chosen[r]
+            weight = where_equal(replicas, rows.folds[row], 0.0, rows.weights[row])
+            subtotal += weight * row_loss(network, batch, r, rows.targets[row], weight * share)
+        total += subtotal
+        backward(network, rows, batch, chosen)
+        debias = 1.0
+        if schedule.adam:
+            velocity_bias = max(velocity_bias * schedule.momentum, _NUDGE)
+            square_bias = max(square_bias * ADAM_SQUARES, _NUDGE)
+            debias = (1.0 - square_bias) ** 0.5 / (1.0 - velocity_bias)
+        _update(
+            network, batch, scratch, schedule, active * (schedule.first_rate + fall * step), debias
+        )
+
+        start = end
+        if end < n_rows:
+            continue
+        store(scratch.totals, 0, where_equal(active, 1.0, total, np.nan))
+        n_active = 0
+        for lane in range(min(LANES, len(job.losses) - first)):
+            job.epoch_losses[first + lane, epoch] = scratch.totals[0, lane]
+            n_active += scratch.totals[0, lane] > schedule.tolerance
+        if n_active == 0:
+            return
+        if schedule.tolerance >= 0:
+            active = where_less(schedule.tolerance, total, active, 0.0)
+            for index in range(len(scratch.velocity)):
+                store(scratch.velocity, index, active * load(scratch.velocity, index))
+        start, epoch, total = 0, epoch + 1, splat(0.0)
+
+
+@inlined
+def _score(
+    network: Network, rows: Rows, job: Job, batch: Batch, scratch: Scratch, first: int
+) -> None:
+    n_replicas, n_outputs = job.weights.shape[2], rows.targets.shape[1]
+    n_networks = min(LANES, len(job.losses) - first)
+    replicas, total = load(scratch.replicas, 0), splat(0.0)
+    for start in range(0, len(job.scored), SCORING_BATCH):
+        if job.halt[0] == ABANDON:
+            return
+        chosen = job.scored[start : start + SCORING_BATCH]
+        forward(network, rows, batch, chosen)
+        subtotal = splat(0.0)
+        for r in range(len(chosen)):
+            row = chosen[r]
+            judge = max(rows.folds[row], 0)
+            loss = row_loss(network, batch, r, rows.targets[row], splat(0.0))
+            subtotal += where_equal(replicas, judge, loss * rows.weights[row], 0.0)
+            if job.scores.size == 0:
+                continue
+            outputs = (r + 1) * network.n_slots - n_outputs
+            individual = (first - judge + n_replicas - 1) // n_replicas
+            for lane in range(individual * n_replicas + judge - first, n_networks, n_replicas):
+                for j in range(n_outputs):
+                    job.scores[individual, start + r, j] = batch.values[outputs + j, lane]
+                individual += 1
+        total += subtotal
+    store(scratch.totals, 0, total)
+    for lane in range(n_networks):
+        job.losses[first + lane] = scratch.totals[0, lane]
+
+
+@entry_point
+def run_blocks(
+    network: Network,
+    rows: Rows,
+    schedule: Schedule,
+    job: Job,
+    batch: Batch,
+    scratch: Scratch,
+    first_block: int,
+    n_threads: int,
+) -> None:
+    """Algorithm 7 for one thread's share of the blocks: train each network, then score it."""
+    n_networks, n_weights, n_replicas = len(job.losses), job.weights.shape[1], job.weights.shape[2]
+    for first in range(first_block * LANES, n_networks, n_threads * LANES):
+        if job.halt[0] == ABANDON:
+            return
+        for lane in range(LANES):  # spare lanes repeat the last network
+            individual, replica = divmod(min(first + lane, n_networks - 1), n_replicas)
+            scratch.replicas[0, lane] = replica
+            for index in range(n_weights):
+                batch.weights[index, lane] = job.weights[individual, index, replica]
+            for index in range(job.rules.shape[1]):
+                scratch.rules[index, lane] = job.rules[individual, index]
+        if schedule.steps > 0:
+            for index in range(n_weights):
+                store(scratch.velocity, index, 0.0)
+                store(scratch.squares, index, 0.0)
+            _train(network, rows, schedule, job, batch, scratch, first)
+            for lane in range(min(LANES, n_networks - first)):
+                individual, replica = divmod(first + lane, n_replicas)
+                for index in range(n_weights):
+                    job.trained[individual, index, replica] = batch.weights[index, lane]
+        _score(network, rows, job, batch, scratch, first)

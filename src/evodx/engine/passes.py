@@ -1,0 +1,179 @@
+"""Forward pass, loss and back-propagation for one batch of rows, a network in each lane.
+
+Equation numbers are those of the local-search paper (see docs/papers.md).
+"""
+
+from typing import NamedTuple
+
+from evodx.arrays import Array
+from evodx.engine.kernel_cache import inlined
+from evodx.engine.lanes import Lanes, at_least, exp, load, log, splat, store, where_less
+from evodx.engine.layout import (
+    FEATURES,
+    IDENTITY_SQUARED,
+    RELU,
+    SIGMOID,
+    SIGMOID_LOG,
+    SIGMOID_SQUARED,
+)
+from evodx.engine.matrices import multiply
+
+
+class Rows(NamedTuple):
+    """The training table."""
+
+    curves: Array  # float32 [row, feature]
+    indicators: Array  # int32 [row, column]: the feature that is 1, or -1
+    targets: Array  # float32 [row, output]
+    weights: Array  # float32 [row]
+    folds: Array  # int32 [row]: the replica that must not learn from the row, or -1
+
+
+class Network(NamedTuple):
+    """A `Layout`, as numbers."""
+
+    matrices: Array
+    n_slots: int
+    activation: int
+    objective: int
+
+
+class Batch(NamedTuple):
+    """A block of networks and the rows passing through it."""
+
+    weights: Array  # [weight, lane]
+    gradient: Array
+    inputs: Array  # flat [row, 1 + curve]: a constant 1, then the row's curves
+    values: Array  # [row * slot, lane]: hidden units after activation, outputs before the link
+    deltas: Array  # the same shape: the loss's derivative by each unit's sum
+
+
+@inlined
+def _sigmoid(x: Lanes) -> Lanes:
+    return 1.0 / (1.0 + exp(0.0 - x))
+
+
+@inlined
+def forward(network: Network, rows: Rows, batch: Batch, chosen: Array) -> None:
+    """Equations 1 to 3, for the rows numbered in `chosen`."""
+    n_slots, values, weights = network.n_slots, batch.values, batch.weights
+    n_dense = rows.curves.shape[1] + 1
+    for r in range(len(chosen)):
+        curves, inputs = rows.curves[chosen[r]], batch.inputs[r * n_dense + 1 :]
+        for i in range(n_dense - 1):
+            inputs[i] = curves[i]
+
+    for m in range(len(network.matrices)):
+        matrix = network.matrices[m]
+        n_units, first, target = matrix.n_units, matrix.first_weight, matrix.target
+        out, right = (values, target, n_slots, 1), (weights, first, n_units, 1)
+        if matrix.source != FEATURES:
+            left = (values, matrix.source, n_slots, 1)
+            multiply(out, left, right, (len(chosen), matrix.n_rows, n_units), False)
+        else:
+            shape = (len(chosen), n_dense, n_units)
+            multiply(out, (batch.inputs, 0, n_dense, 1), right, shape, m > 0)
+            for r in range(len(chosen)):
+                for column in range(rows.indicators.shape[1]):
+                    lit = rows.indicators[chosen[r], column] + 1
+                    for j in range(n_units if lit else 0):
+                        slot = r * n_slots + target + j
+                        weight = load(weights, first + lit * n_units + j)
+                        store(values, slot, load(values, slot) + weight)
+        if target + n_units == n_slots:
+            continue
+        for r in range(len(chosen)):
+            for j in range(n_units):
+                slot = r * n_slots + target + j
+                total = load(values, slot)
+                if network.activation == RELU:
+                    store(values, slot, at_least(total, 0.0))
+                elif network.activation == SIGMOID:
+                    store(values, slot, _sigmoid(total))
+                else:
+                    store(values, slot, 2.0 * _sigmoid(2.0 * total) - 1.0)
+
+
+@inlined
+def row_loss(network: Network, batch: Batch, r: int, targets: Array, weight: Lanes) -> Lanes:
+    """Equations 4 to 7: the loss of the batch's row r. Sets the outputs' deltas, times `weight`.
+
+    A squared error is returned whole, and its deltas are those of half of it, as in the papers.
+    """
+    values, deltas, n_outputs = batch.values, batch.deltas, len(targets)
+    first = (r + 1) * network.n_slots - n_outputs
+    loss = splat(0.0)
+    if network.objective == IDENTITY_SQUARED or network.objective == SIGMOID_SQUARED:
+        for j in range(n_outputs):
+            output, slope = load(values, first + j), weight
+            if network.objective == SIGMOID_SQUARED:
+                output = _sigmoid(output)
+                slope = weight * output * (1.0 - output)
+            error = output - targets[j]
+            store(deltas, first + j, error * slope)
+            loss += error * error
+    elif network.objective == SIGMOID_LOG:
+        for j in range(n_outputs):
+            score = load(values, first + j)
+            small = exp(0.0 - at_least(score, 0.0 - score))
+            output = where_less(score, 0.0, small, 1.0) / (1.0 + small)
+            store(deltas, first + j, (output - targets[j]) * weight)
+            loss += at_least(score, 0.0) - score * targets[j] + log(1.0 + small)
+    else:
+        top, total = load(values, first), splat(0.0)
+        for j in range(n_outputs):
+            top = at_least(top, load(values, first + j))
+        for j in range(n_outputs):
+            score = load(values, first + j) - top
+            odds = exp(score)
+            store(deltas, first + j, odds)
+            total += odds
+            loss -= score * targets[j]
+        share = 1.0 / total
+        for j in range(n_outputs):
+            store(deltas, first + j, (load(deltas, first + j) * share - targets[j]) * weight)
+        loss += log(total)
+    return loss
+
+
+@inlined
+def backward(network: Network, rows: Rows, batch: Batch, chosen: Array) -> None:
+    """Equations 7 to 9: from the outputs' deltas to the gradient, summed over the batch."""
+    n_slots, values, deltas, gradient = network.n_slots, batch.values, batch.deltas, batch.gradient
+    n_dense = rows.curves.shape[1] + 1
+    for m in range(len(network.matrices) - 1, -1, -1):
+        matrix = network.matrices[m]
+        n_units, first, target = matrix.n_units, matrix.first_weight, matrix.target
+        out, arriving = (gradient, first, n_units, 1), (deltas, target, n_slots, 1)
+        if matrix.source == FEATURES:
+            shape = (n_dense, len(chosen), n_units)
+            multiply(out, (batch.inputs, 0, 1, n_dense), arriving, shape, False)
+            for index in range(first + n_dense * n_units, first + matrix.n_rows * n_units):
+                store(gradient, index, 0.0)
+            for r in range(len(chosen)):
+                for column in range(rows.indicators.shape[1]):
+                    lit = rows.indicators[chosen[r], column] + 1
+                    for j in range(n_units if lit else 0):
+                        index = first + lit * n_units + j
+                        delta = load(deltas, r * n_slots + target + j)
+                        store(gradient, index, load(gradient, index) + delta)
+            continue
+
+        source, n_below = matrix.source, matrix.n_rows - 1
+        shape = (matrix.n_rows, len(chosen), n_units)
+        multiply(out, (values, source, 1, n_slots), arriving, shape, False)
+        below, transposed = (
+            (deltas, source + 1, n_slots, 1),
+            (batch.weights, first + n_units, 1, n_units),
+        )
+        multiply(below, arriving, transposed, (len(chosen), n_units, n_below), False)
+        for r in range(len(chosen)):
+            for j in range(n_below):
+                slot = r * n_slots + source + 1 + j
+                value, delta = load(values, slot), load(deltas, slot)
+                if network.activation == RELU:
+                    store(deltas, slot, where_less(0.0, value, delta, 0.0))
+                elif network.activation == SIGMOID:
+                    store(deltas, slot, delta * value * (1.0 - value))
+                else:
+                    store(deltas, slot, delta * (1.0 - value * value))

@@ -1,0 +1,187 @@
+"""What every estimator shares: checking the training data, and predicting from `predictor_`."""
+
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
+
+from evodx.arrays import Array
+from evodx.errors import InputError
+from evodx.estimators.parameters import check_parameters
+from evodx.estimators.predictor import Predictor
+from evodx.limits import MAX_CLASSES
+from evodx.tables.fit_encoding import column_names
+from evodx.tables.numbers import to_numbers
+
+
+class TrainingData(NamedTuple):
+    table: Any  # a DataFrame or an array
+    outcome: Array  # positions in `classes_`, or values
+    weights: Array  # sample weights times class weights, with mean 1
+    kept: Array  # bool, for each row given: those of weight zero are left out
+
+
+def _as_table(X: Any) -> Any:
+    if isinstance(X, pd.DataFrame) and X.size:
+        return X
+    if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind == "f":
+        return X  # the usual case, and check_array would double the time of a prediction
+    if isinstance(X, list):  # as objects, or NumPy would turn a NaN beside text into "nan"
+        X = np.array(X, object)
+    return check_array(X, dtype=None, ensure_all_finite=False)
+
+
+def _has_names(table: Any) -> bool:
+    return isinstance(table, pd.DataFrame) and column_names(table) == table.columns.tolist()
+
+
+class Model(BaseEstimator):
+    """A subclass's `fit` calls `_training_data` and sets `predictor_`."""
+
+    predictor_: Predictor
+    # Fitted attributes that the model file keeps. They are plain data, and none is per patient.
+    _saved_attributes: ClassVar[tuple[str, ...]] = ()
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "predictor_")
+
+    def _outcome(self, y: Array, weights: Array) -> tuple[Array, Array]:
+        raise NotImplementedError
+
+    def _training_data(self, X: Any, y: Any, sample_weight: Any) -> TrainingData:
+        """Check the parameters and the data, and forget the last fit's model and its record."""
+        check_parameters(self)
+        table = _as_table(X)
+        if y is None:
+            raise InputError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
+        y = np.asarray(y)
+        y = y if y.ndim == 1 else column_or_1d(y, warn=True)
+        if len(y) != len(table):
+            check_consistent_length(table, y)
+        if pd.isna(y).any() or (y.dtype.kind == "f" and np.isinf(y).any()):
+            raise InputError("y contains blanks, NaN or infinity. Leave those rows out.")
+        weights = np.ones(len(y)) if sample_weight is None else np.array(sample_weight, float)
+        if weights.shape != y.shape or not (np.isfinite(weights) & (weights >= 0)).all():
+            raise InputError(f"sample_weight must be {len(y)} finite numbers, none below 0.")
+        if not weights.any():
+            raise InputError("Every sample_weight is zero.")
+
+        for stale in ("predictor_", "record_", "feature_names_in_"):
+            vars(self).pop(stale, None)
+        outcome, weights = self._outcome(y, weights / weights.max())
+        self.n_features_in_ = table.shape[1]
+        if _has_names(table):
+            self.feature_names_in_ = np.array(table.columns, object)
+        kept = weights > 0
+        if not kept.all():
+            table, outcome, weights = table[kept], outcome[kept], weights[kept]
+        return TrainingData(table, outcome, weights / weights.mean(), kept)
+
+    def _numbers(self, X: Any) -> Array:
+        """The columns that the model needs: by name where both have names, else by position."""
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call `fit` first.")
+        table, columns = _as_table(X), self.predictor_.encoding.columns
+        needed = [column.name for column in columns]
+        if hasattr(self, "feature_names_in_") and _has_names(table):
+            names = table.columns.tolist()
+            if table.columns.has_duplicates:
+                repeated = table.columns[table.columns.duplicated()][0]
+                raise InputError(f"Two columns are named {repeated!r}. Rename or drop one.")
+        elif table.shape[1] == len(columns):
+            names = needed
+        elif table.shape[1] == self.n_features_in_:
+            names = list(
+                getattr(self, "feature_names_in_", column_names(np.empty((0, table.shape[1]))))
+            )
+        else:
+            raise InputError(
+                f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        if names != needed:
+            found = {name: position for position, name in enumerate(names)}
+            if absent := [name for name in needed if name not in found]:
+                raise InputError(f"The model needs these columns, which X lacks: {absent}.")
+            table = table.take([found[name] for name in needed], axis=1)
+        return to_numbers(table, columns)
+
+
+class Classifier(ClassifierMixin, Model):
+    classes_: Array
+
+    def _outcome(self, y: Array, weights: Array) -> tuple[Array, Array]:
+        codes, classes = pd.factorize(y)
+        kind = pd.api.types.infer_dtype(classes)
+        is_float = kind in ("floating", "mixed-integer-float")
+        if kind in ("mixed", "mixed-integer", "complex") or (is_float and (classes % 1).any()):
+            raise InputError(
+                "Unknown label type: y is continuous, or mixes text and numbers. "
+                "A classifier needs class labels of one type."
+            )
+        if len(classes) > MAX_CLASSES:
+            raise InputError(f"y has {len(classes):,} classes; the limit is {MAX_CLASSES}.")
+        order = np.argsort(classes)
+        classes, codes = classes[order].astype(y.dtype), np.argsort(order)[codes]
+        class_weight = getattr(self, "class_weight", None)
+        if isinstance(class_weight, dict):
+            if unknown := set(class_weight) - set(classes.tolist()):
+                if not set(classes.tolist()) <= set(class_weight):  # else a fold lacks a class
+                    raise InputError(f"class_weight names classes that y lacks: {unknown}.")
+            weights = weights * np.array([class_weight.get(c, 1) for c in classes.tolist()])[codes]
+        elif class_weight == "balanced":
+            weights = weights / np.maximum(np.bincount(codes, weights), 1e-300)[codes]
+        if np.count_nonzero(np.bincount(codes, weights)) < 2:
+            raise InputError("The outcome has only one class; at least two are needed.")
+        # Numbers held as objects become plain ones, which scikit-learn's metrics insist on.
+        self.classes_ = (
+            classes if kind == "string" or y.dtype != object else np.array(classes.tolist())
+        )
+        return codes, weights
+
+    def predict_proba(self, X: Any) -> Array:
+        """The probability of each of `classes_`, as [row, class]."""
+        numbers = self._numbers(X)
+        return self.predictor_.predict(numbers)
+
+    def predict(self, X: Any) -> Array:
+        """The most probable class."""
+        most_probable = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[most_probable])
+
+    def predict_spread(self, X: Any) -> Array:
+        """The standard deviation of each probability across the ensemble's networks."""
+        numbers = self._numbers(X)
+        return self.predictor_.spread(numbers)
+
+
+class Regressor(RegressorMixin, Model):
+    def _outcome(self, y: Array, weights: Array) -> tuple[Array, Array]:
+        try:
+            values = y.astype(float, casting="unsafe" if y.dtype.kind in "OU" else "same_kind")
+        except (TypeError, ValueError) as error:
+            raise InputError(f"A regressor needs a numeric y: {error}.") from None
+        if np.count_nonzero(weights) < 2:
+            raise InputError("Only 1 sample was given; at least two rows are needed.")
+        if not np.abs(values).max() < 1e30:
+            raise InputError("y holds values beyond 1e30. Rescale it, or leave those rows out.")
+        return values, weights
+
+    def predict(self, X: Any) -> Array:
+        numbers = self._numbers(X)
+        return self.predictor_.predict(numbers)[:, 0]
+
+    def predict_spread(self, X: Any) -> Array:
+        """The standard deviation of the prediction across the ensemble's networks."""
+        numbers = self._numbers(X)
+        return self.predictor_.spread(numbers)[:, 0]

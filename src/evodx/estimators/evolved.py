@@ -1,0 +1,101 @@
+"""What the estimators that evolve networks share: run settings, and arrays to and from the engine."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from joblib import cpu_count
+
+from evodx.arrays import Array
+from evodx.engine.layout import Layout
+from evodx.errors import InputError
+from evodx.estimators.parameters import FLAG, FUNCTION, JOBS, POSITIVE, SEED, parameter
+from evodx.estimators.predictor import Networks, Predictor
+from evodx.limits import MAX_POPULATION_WEIGHTS
+from evodx.tables.encoding import Curves, Encoding
+
+_VALUES_PER_CHUNK = 2**16
+
+
+@dataclass(repr=False, eq=False)
+class RunSettings:
+    missing_flags: bool = parameter(True, FLAG)
+    max_time: float | None = parameter(None, POSITIVE)
+    callback: Callable[[dict[str, Array]], object] | None = parameter(None, FUNCTION)
+    random_state: Any = parameter(None, SEED)
+    n_jobs: int | None = parameter(None, JOBS)
+
+    def _deadline(self) -> float:
+        return math.inf if self.max_time is None else time.monotonic() + self.max_time
+
+    def _n_threads(self) -> int:
+        n_jobs = self.n_jobs or 1
+        return int(n_jobs if n_jobs > 0 else max(1, cpu_count() + 1 + n_jobs))
+
+    def _rng(self) -> np.random.Generator:
+        seed = self.random_state
+        return np.random.default_rng(
+            seed.randint(2**31) if isinstance(seed, np.random.RandomState) else seed
+        )
+
+
+def check_population_size(layout: Layout, n_networks: int) -> None:
+    if (total := n_networks * layout.n_weights) > MAX_POPULATION_WEIGHTS:
+        raise InputError(
+            f"The population would hold {total:,} weights, and the limit is "
+            f"{MAX_POPULATION_WEIGHTS:,}. Lower population_size, or use fewer inputs."
+        )
+
+
+def curve_features(encoding: Encoding, numbers: Array) -> Array:
+    """The curves in float32, made in pieces that stay in the cache."""
+    features = np.empty((len(numbers), len(encoding.curves.source)), np.float32)
+    chunk = 1 + _VALUES_PER_CHUNK // max(1, features.shape[1])
+    for start in range(0, len(numbers), chunk):
+        features[start : start + chunk] = encoding.curves(numbers[start : start + chunk])
+    return features
+
+
+def class_targets(codes: Array, n_classes: int) -> Array:
+    """One output for two classes, otherwise one per class."""
+    return np.eye(n_classes, dtype=np.float32)[:, 1 if n_classes == 2 else 0 :].take(codes, axis=0)
+
+
+def to_networks(layout: Layout, weights: Array, shares: Array) -> Networks:
+    """From chromosomes, as [member, weight]."""
+    matrices = layout.split(weights)
+    skip = matrices.pop() if layout.skip else None
+    biases = [matrix[:, 0].copy() for matrix in matrices]
+    if skip is not None:
+        biases[-1] += skip[:, 0]
+    return Networks(
+        weights=tuple(matrix[:, 1:].copy() for matrix in matrices),
+        biases=tuple(biases),
+        skip=None if skip is None else skip[:, 1:].copy(),
+        activation=layout.activation,
+        shares=shares,
+    )
+
+
+def only_columns(predictor: Predictor, support: Array) -> Predictor:
+    """The predictor without the columns outside `support`, whose weights must be zero."""
+    encoding = predictor.encoding
+    features = support[encoding.feature_columns]
+    kept = features[: len(encoding.curves.source)]
+    arrays = {field.name: getattr(encoding.curves, field.name)[kept] for field in fields(Curves)}
+    arrays["source"] = (np.cumsum(support) - 1)[arrays["source"]]
+    columns = tuple(encoding.columns[position] for position in np.flatnonzero(support))
+    stacks = tuple(
+        Networks(
+            (stack.weights[0].compress(features, axis=1), *stack.weights[1:]),
+            stack.biases,
+            None if stack.skip is None else stack.skip.compress(features, axis=1),
+            stack.activation,
+            stack.shares,
+        )
+        for stack in predictor.networks
+    )
+    return Predictor(Encoding(columns, Curves(**arrays)), stacks, predictor.link)
