@@ -77,4 +77,48 @@ def standard(summary: Summary, columns: Array, flagged: Array) -> Curves:
     return _centred(curves, summary, curves.gain > 0)
 
 
-rich = standard
+K = dict(bins=1.0, wide=40, skew=0.15, clip=4.0, tails=1.0, logscale=0.3)
+
+
+def rich(summary: Summary, columns: Array, flagged: Array) -> Curves:
+    from scipy.special import ndtr
+
+    low, high, median = summary.low[columns], summary.high[columns], summary.median[columns]
+    q = summary.quantiles(np.array([0.02, 0.1, 0.25, 0.75, 0.9, 0.98]))[columns].T
+    width = np.where(q[4] > q[1], q[4] - q[1], np.where(q[5] > q[0], q[5] - q[0], high - low))
+    reach = K["clip"] * width / 2.56
+    straight = _curves(
+        columns,
+        low=np.maximum(np.minimum(median - reach, q[0]), low - width),
+        high=np.minimum(np.maximum(median + reach, q[5]), high + width),
+        centre=median,
+        scale=width,
+    )
+    sample = summary.sample[:, columns]
+    many = ((sample > low) & (sample < high)).any(axis=0)
+    skewed = many & ((q[5] - median) > (1 + 4 * K["skew"]) * (median - q[0]))
+    if len(columns) > 200:
+        skewed[:] = False
+    bent = _curves(
+        columns[skewed],
+        low=low[skewed],
+        high=(high + width)[skewed],
+        centre=q[0][skewed],
+        scale=np.maximum(K["logscale"] * (median - q[0]), 0.02 * width)[skewed],
+        logarithmic=1,
+    )
+    n_bins = int(min(K["bins"] * np.clip(summary.n_rows ** (1 / 3), 4, 20), 6 * K["wide"] / max(1, many.sum())))
+    parts = [straight, bent]
+    if n_bins >= 3:
+        shares = np.linspace(0, 1, n_bins + 1)
+        shares = shares + K["tails"] * 0.7 * (0.5 - 0.5 * np.cos(np.pi * shares) - shares)
+        edges = summary.quantiles(np.clip(shares, 0.002, 0.998))[columns[many]]
+        which, bins = np.nonzero(edges[:, 1:] > edges[:, :-1])
+        start, end = edges[which, bins], edges[which, bins + 1]
+        parts.append(_curves(columns[many][which], low=start, high=end, centre=start, scale=end - start))
+    curves = _with_flags(summary, flagged, *parts)
+    position = np.arange(len(curves.source))
+    standardise = (position < len(columns) + skewed.sum())
+    if K.get("rawbinary", 1):
+        standardise[: len(columns)] = many
+    return _centred(curves, summary, standardise)
