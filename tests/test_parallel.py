@@ -9,9 +9,9 @@ from functools import partial
 import numpy as np
 import psutil
 import pytest
+from cluster import dask_cluster, unserved_address, wait_until
 from threadpoolctl import threadpool_info
 
-from cluster import dask_cluster, unserved_address, wait_until
 from evodx import parallel
 from evodx.errors import InputError
 from evodx.parallel import run_tasks, stop_if_abandoned

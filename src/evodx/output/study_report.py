@@ -1,0 +1,97 @@
+"""The parts that both studies' reports are made of, and writing one to its folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from evodx.output.pages import render, write_report
+from evodx.output.plots import Plot
+from evodx.studies.comparing import Claim, difference
+from evodx.studies.study import Study
+from evodx.tables.cohort import Cohort
+
+FILE_NAMES = (
+    ["report.html", "runs.csv", "figures/figure-#.svg"]
+    + [f"figures/figure-#{panel}.svg" for panel in "abc"]
+    + ["figures/differences.svg"]
+)
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+    title: str = ""
+
+
+class Section(NamedTuple):
+    title: str
+    paragraphs: Sequence[str] = ()
+    tables: Sequence[Table] = ()
+    plots: Sequence[Plot] = ()
+
+
+@dataclass(frozen=True)
+class StudyReport:
+    title: str
+    answers: list[str]
+    claims: list[Claim]
+    summary: Table  # the one to print
+    sections: list[Section]
+    method: list[str]
+    runs: pd.DataFrame  # for the CSV; it holds none of the user's text
+
+
+def percent(rows: pd.DataFrame, column: str) -> str:
+    return f"{100 * rows[column].mean():.2f} ± {100 * rows[column].std():.2f}"
+
+
+def paired_cells(first: pd.DataFrame, second: pd.DataFrame, *columns: str) -> list[str]:
+    return [str(difference(first, second, column)) for column in columns]
+
+
+def commonest_class_note(study: Study) -> str:
+    counts = np.bincount(study.sample.y)
+    return (
+        f"Always answering the commonest class scores {counts.max() / counts.sum():.1%} accuracy "
+        f"and {1 / len(counts):.1%} balanced accuracy (the mean of the classes' accuracies)."
+    )
+
+
+def write_study(folder: Path, report: StudyReport, study: Study, cohort: Cohort) -> None:
+    sample = study.sample
+    claims = Table(
+        ["Claim", "Verdict", "Evidence"],
+        report.claims,
+        "Held: the whole 95% interval of the paired difference is on the claim's side. Reversed: "
+        "it is on the other. Not shown: it includes zero, which does not prove the two equal.",
+    )
+    method = [
+        *report.method,
+        "Random splits keep each patient's rows together and each class's share. Methods are "
+        "paired by split. Splits of one table overlap, so intervals use Nadeau and Bengio's "
+        "corrected t; none is adjusted for the number of comparisons. ± is the standard deviation "
+        "over runs. Error is the mean squared error of the predicted probabilities. runs.csv has "
+        "every run.",
+        " ".join(cohort.decisions),
+    ]
+    sections = [
+        Section("The paper's claims, on this table", tables=[claims]),
+        *report.sections,
+        Section("Method", method),
+    ]
+    page = render(
+        "study.html",
+        title=report.title,
+        subtitle=f"{cohort.source}: {cohort.target}, {sample.n_classes} classes, from "
+        f"{sample.X.shape[1]:,} inputs in {len(sample.y):,} rows. {study.runs} runs, seed {study.seed}.",
+        warnings=[*cohort.warnings, *study.warnings],
+        answers=report.answers,
+        sections=sections,
+    )
+    write_report(folder, page, [plot for section in sections for plot in section.plots])
+    report.runs.convert_dtypes().to_csv(folder / "runs.csv", index=False)

@@ -1,0 +1,76 @@
+"""Paired differences between runs, and what they say of a paper's claim."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import pandas as pd
+
+from evodx.evaluation.intervals import overlapping_splits_interval
+
+Verdict = Literal["Held", "Not shown", "Reversed"]
+
+
+class Claim(NamedTuple):
+    statement: str
+    verdict: Verdict
+    evidence: str
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A mean over random splits, with its 95% interval."""
+
+    column: str
+    mean: float
+    low: float
+    high: float
+
+    def verdict(self) -> Verdict:
+        """On the claim that the first of the two is better."""
+        if self.low <= 0 <= self.high:
+            return "Not shown"
+        return "Held" if (self.mean > 0) == self._is_share else "Reversed"
+
+    def wording(self, better: str, worse: str, neither: str) -> str:
+        return {"Held": better, "Reversed": worse, "Not shown": neither}[self.verdict()]
+
+    @property
+    def _is_share(self) -> bool:
+        """Shares are better high, and are shown in points. Errors and epochs are better low."""
+        return self.column.endswith(("accuracy", "converged"))
+
+    def __str__(self) -> str:
+        scale, digits = (100, 2) if self._is_share else (1, 1 if self.column == "epochs" else 4)
+        mean, low, high = (f"{scale * x:+z.{digits}f}" for x in (self.mean, self.low, self.high))
+        return f"{mean} ({low} to {high})"
+
+
+def difference(first: pd.DataFrame, second: pd.DataFrame, column: str) -> Difference:
+    """`first` minus `second`, each of which has a row for every run."""
+    values = first.set_index("run")[column].astype(float) - second.set_index("run")[column].astype(
+        float
+    )
+    test, train = first["test_rows"].mean(), first["train_rows"].mean()
+    figure = overlapping_splits_interval(values.to_numpy(), test / (test + train))
+    return Difference(column, *(figure[name] or 0.0 for name in ("estimate", "low", "high")))
+
+
+def by_method(runs: pd.DataFrame, protocol: str = "random") -> dict[str, pd.DataFrame]:
+    compared = runs[(runs["experiment"] == "comparison") & (runs["protocol"] == protocol)]
+    return {str(method): rows for method, rows in compared.groupby("method", sort=False)}
+
+
+def accuracy_claim(statement: str, first: pd.DataFrame, second: pd.DataFrame) -> Claim:
+    gain = difference(first, second, "test_accuracy")
+    one, other = (rows["test_accuracy"].mean() for rows in (first, second))
+    return Claim(statement, gain.verdict(), f"{one:.2%} against {other:.2%}: {gain} points")
+
+
+def accuracy_sentence(subject: str, first: pd.DataFrame, rival: str, second: pd.DataFrame) -> str:
+    gain = difference(first, second, "test_accuracy")
+    relation = gain.wording("more", "less", "not clearly more or less")
+    one, other = (rows["test_accuracy"].mean() for rows in (first, second))
+    return (
+        f"{subject} was {relation} accurate than {rival}: {one:.1%} against {other:.1%}, "
+        f"a difference of {gain} points."
+    )
