@@ -13,6 +13,7 @@ from evodx.arrays import Array
 from evodx.engine.operators import Crossover, Mutation, Selection
 from evodx.engine.trainer import Trained
 from evodx.errors import InputError
+from evodx.parallel import stop_if_abandoned
 
 History: TypeAlias = dict[str, Array]
 _HISTORY_COLUMNS = ("best", "mean", "spread", "diversity", "passes", "offspring_won")
@@ -23,7 +24,7 @@ class Population(NamedTuple):
     genes: Array  # [individual, gene], each in [-1, 1]; a method gives them their meaning
 
     def take(self, individuals: Array | list[int]) -> "Population":
-        return Population(self.weights[individuals], self.genes[individuals])
+        return Population(self.weights.take(individuals, 0), self.genes.take(individuals, 0))
 
 
 class Variation(NamedTuple):
@@ -83,6 +84,7 @@ class State:
 def evolve(state: State, method: Method, stopping: Stopping) -> None:
     """Advance `state` until one of the stopping rules holds."""
     for _ in range(stopping.generations):
+        stop_if_abandoned()
         if state.losses is not None:
             standing = method.survival(state.losses, state.population.genes)
             state.population = _breed(state.population, standing, method, state.rng)
@@ -97,7 +99,7 @@ def evolve(state: State, method: Method, stopping: Stopping) -> None:
 
 def _breed(population: Population, standing: Array, method: Method, rng: Generator) -> Population:
     """The elite, then children of selected parents in place of the rest."""
-    best_first = np.argsort(standing, kind="stable")
+    best_first = standing.argsort(kind="stable")
     n_children = len(standing) - method.n_elite
     elite = population.take(best_first[: method.n_elite])
     if n_children == 0:
@@ -105,7 +107,7 @@ def _breed(population: Population, standing: Array, method: Method, rng: Generat
     n_pairs = (n_children + 1) // 2
     pool = best_first[: min(method.n_parents, np.count_nonzero(np.isfinite(standing)))]
     parents = population.take(pool[method.selection(standing[pool], 2 * n_pairs, rng)])
-    crossed = np.flatnonzero(rng.random(n_pairs) < method.crossover_rate)
+    crossed = (rng.random(n_pairs) < method.crossover_rate).nonzero()[0]
 
     def vary(kept: Array, chosen: Array, variation: Variation) -> Array:
         # Flat rows keep replicas aligned, so no network inherits from one that saw its fold.
@@ -137,7 +139,7 @@ def _record(state: State, trained: Trained, losses: Array, n_elite: int) -> None
     state.passes += trained.passes
     state.epoch_losses.extend(filter(math.isfinite, trained.epoch_losses[best].tolist()))
     mean, spread = _mean_and_spread(losses[alive])
-    _, diversity = _mean_and_spread(state.population.weights[alive, :, 0])
+    _, diversity = _mean_and_spread(state.population.weights[:, :, 0].compress(alive, axis=0))
     offspring_won = state.generation > 0 and best >= n_elite
     state.records.append((losses[best], mean, spread, diversity, state.passes, offspring_won))
 

@@ -43,4 +43,4 @@ def is_compiled() -> bool:
 
     folder = run_blocks.stats.cache_path
     pattern = f"*{run_blocks.py_func.__qualname__}*.nbc"
-    return bool(run_blocks.signatures) or (folder is not None and any(Path(folder).glob(pattern)))
+    return bool(run_blocks.overloads) or (folder is not None and any(Path(folder).glob(pattern)))

@@ -21,6 +21,7 @@ from evodx.engine.lanes import (
     where_equal,
     where_less,
 )
+from evodx.engine.layout import FEATURES
 from evodx.engine.passes import Batch, Network, Rows, backward, forward, row_loss
 
 # What each row of weights is trained by: learning rate, L2 penalty in the gradient, and
@@ -72,40 +73,56 @@ class Scratch(NamedTuple):
 
 
 @inlined
-def _update(
-    network: Network, batch: Batch, scratch: Scratch, schedule: Schedule, rate: Lanes, debias: float
+def _momentum_step(
+    network: Network, batch: Batch, scratch: Scratch, momentum: Lanes, rate: Lanes, n_dense: int
 ) -> None:
-    """Equation 10, descending, or an Adam step whose root mean square is divided by `debias`."""
-    weights, velocities, rules = batch.weights, scratch.velocity, scratch.rules
-    momentum, rest = splat(schedule.momentum), splat(1.0 - schedule.momentum)
+    """Equation 10, descending. If `n_dense` is not 0, `backward` has left the products undone."""
+    for m in range(len(network.matrices)):
+        matrix = network.matrices[m]
+        index = matrix.first_weight
+        for i in range(matrix.n_rows):
+            step = rate * load(scratch.rules, (matrix.first_row + i) * N_RULES + RATE)
+            slopes, first, scale = batch.deltas, matrix.target, step
+            if n_dense and matrix.source != FEATURES:
+                scale *= load(batch.values, matrix.source + i)
+            elif i < n_dense:
+                scale *= load(batch.inputs, i)
+            else:
+                slopes, first = batch.gradient, index
+            nudge = step * _NUDGE
+            for j in range(matrix.n_units):
+                change = nudge - scale * load(slopes, first + j)
+                velocity = momentum * load(scratch.velocity, index) + change
+                store(scratch.velocity, index, velocity)
+                store(batch.weights, index, load(batch.weights, index) + velocity)
+                index += 1
+
+
+@inlined
+def _adam_step(
+    network: Network, batch: Batch, scratch: Scratch, momentum: Lanes, rate: Lanes, debias: float
+) -> None:
+    rules, rest = scratch.rules, 1.0 - momentum
     for m in range(len(network.matrices)):
         matrix = network.matrices[m]
         index = matrix.first_weight
         for row in range(matrix.first_row, matrix.first_row + matrix.n_rows):
             step = rate * load(rules, row * N_RULES + RATE)
-            end = index + matrix.n_units
-            if not schedule.adam:
-                while index < end:
-                    slope = load(batch.gradient, index) + _NUDGE
-                    velocity = momentum * load(velocities, index) - step * slope
-                    store(velocities, index, velocity)
-                    store(weights, index, load(weights, index) + velocity)
-                    index += 1
-                continue
             ridge = load(rules, row * N_RULES + RIDGE)
             kept = at_least(1.0 - step * load(rules, row * N_RULES + DECAY), 0.0)
             shrink = step * load(rules, row * N_RULES + SHRINK)
             step *= debias
-            while index < end:
-                weight = load(weights, index)
+            for _ in range(matrix.n_units):
+                weight = load(batch.weights, index)
                 slope = load(batch.gradient, index) + _NUDGE + ridge * weight
-                velocity = momentum * load(velocities, index) + rest * slope
+                velocity = momentum * load(scratch.velocity, index) + rest * slope
                 square = ADAM_SQUARES * load(scratch.squares, index)
                 square += (1 - ADAM_SQUARES) * slope * slope
-                store(velocities, index, velocity)
+                store(scratch.velocity, index, velocity)
                 store(scratch.squares, index, square)
                 weight = kept * weight - step * velocity / (sqrt(square) + ADAM_EPSILON)
-                store(weights, index, weight - at_most(at_least(weight, 0.0 - shrink), shrink))
+                shrunk = weight - at_most(at_least(weight, 0.0 - shrink), shrink)
+                store(batch.weights, index, shrunk)
                 index += 1
 
 
@@ -133,7 +150,7 @@ def _train(
     for row in range(n_rows):
         order[row] = row
     state, replicas = np.uint64(job.seed), load(scratch.replicas, 0)
-    active, total = splat(1.0), splat(0.0)
+    active, total, momentum = splat(1.0), splat(0.0), splat(schedule.momentum)
     start, epoch, velocity_bias, square_bias = 0, 0, 1.0, 1.0
     fall = (schedule.last_rate - schedule.first_rate) / schedule.steps
     for step in range(schedule.steps):
@@ -150,15 +167,17 @@ def _train(
             weight = where_equal(replicas, rows.folds[row], 0.0, rows.weights[row])
             subtotal += weight * row_loss(network, batch, r, rows.targets[row], weight * share)
         total += subtotal
-        backward(network, rows, batch, chosen)
-        debias = 1.0
+        products = schedule.adam or len(chosen) > 1
+        backward(network, rows, batch, chosen, products)
+        rate = active * (schedule.first_rate + fall * step)
         if schedule.adam:
             velocity_bias = max(velocity_bias * schedule.momentum, _NUDGE)
             square_bias = max(square_bias * ADAM_SQUARES, _NUDGE)
             debias = (1.0 - square_bias) ** 0.5 / (1.0 - velocity_bias)
-        _update(
-            network, batch, scratch, schedule, active * (schedule.first_rate + fall * step), debias
-        )
+            _adam_step(network, batch, scratch, momentum, rate, debias)
+        else:
+            n_dense = 0 if products else rows.curves.shape[1] + 1
+            _momentum_step(network, batch, scratch, momentum, rate, n_dense)
 
         start = end
         if end < n_rows:

@@ -61,6 +61,8 @@ def call_llvm(builder: Any, name: str, *vectors: Any) -> Any:
 
 
 def _address(context: Any, builder: Any, kind: Any, value: Any, index: Any) -> Any:
+    # The loops around vectors are short: unrolling them costs run time as well as compile time.
+    builder.function.attributes.add("optsize")
     array = context.make_array(kind)(context, builder, value)
     width = index.type(LANES if kind.ndim == 2 else 1)
     start = builder.mul(index, width)
@@ -98,6 +100,21 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
         emit_store(context, builder, array, values[0], values[1], vector)
 
     return types.none(array, types.intp, value), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def copy(_: Any, source: Any, target: Any, start: Any) -> Any:
+    """Copy one flat array into another, from `start` on."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        items = context.make_array(source)(context, builder, values[0])
+        with builder.if_then(cgutils.is_true(builder, items.nitems)):
+            last = builder.add(values[2], builder.sub(items.nitems, items.nitems.type(1)))
+            _address(context, builder, target, values[1], last)  # for its bounds check
+            address = _address(context, builder, target, *values[1:])
+            cgutils.raw_memcpy(builder, address, items.data, items.nitems, 4)
+
+    return types.none(source, target, types.intp), emit
 
 
 def _lanewise(emit: Callable[..., Any]) -> Any:

@@ -23,15 +23,14 @@ _CROWDING = 15  # the distribution index: higher keeps children nearer their par
 
 
 def _spin(shares: Array, pointers: Array) -> Array:
-    edges = np.cumsum(shares)
-    return np.searchsorted(edges[:-1], pointers * edges[-1], side="right")
+    edges = shares.cumsum()
+    return edges[:-1].searchsorted(pointers * edges[-1], side="right")
 
 
 def _roulette_shares(losses: Array) -> Array:
     """Inverse to the loss. A scorer's losses can be negative: those are moved above zero."""
-    finite = losses[np.isfinite(losses)]
-    if finite.min() < 0:
-        losses = losses - finite.min() + (finite.mean() - finite.min())
+    if (lowest := losses.min()) < 0:
+        losses = losses - lowest + (losses[np.isfinite(losses)].mean() - lowest)
     return np.asarray(1.0 / (losses + 1e-12))
 
 
@@ -71,7 +70,7 @@ def _swap(mothers: Array, fathers: Array, swapped: Array) -> tuple[Array, Array]
 
 def _after_cut(parents: Array, rng: Generator) -> Array:
     n_pairs, n_genes = parents.shape
-    return np.arange(n_genes) >= rng.integers(1, max(n_genes, 2), size=(n_pairs, 1))
+    return np.arange(n_genes) >= 1 + (rng.random((n_pairs, 1)) * (n_genes - 1)).astype(int)
 
 
 def blend(mothers: Array, fathers: Array, rng: Generator) -> tuple[Array, Array]:
@@ -103,7 +102,7 @@ def _mutate(
     children: Array, rng: Generator, rate: float, bound: float | None, change: Mutation
 ) -> Array:
     mutated = children.ravel().copy()
-    chosen = slice(None) if rate >= 1 else np.flatnonzero(rng.random(mutated.size) < rate)
+    chosen = slice(None) if rate >= 1 else (rng.random(mutated.size) < rate).nonzero()
     genes = change(mutated[chosen], rng)
     mutated[chosen] = genes if bound is None else genes.clip(-bound, bound)
     return mutated.reshape(children.shape)

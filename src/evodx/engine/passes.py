@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from evodx.arrays import Array
 from evodx.engine.kernel_cache import inlined
-from evodx.engine.lanes import Lanes, at_least, exp, load, log, splat, store, where_less
+from evodx.engine.lanes import Lanes, at_least, copy, exp, load, log, splat, store, where_less
 from evodx.engine.layout import (
     FEATURES,
     IDENTITY_SQUARED,
@@ -59,9 +59,7 @@ def forward(network: Network, rows: Rows, batch: Batch, chosen: Array) -> None:
     n_slots, values, weights = network.n_slots, batch.values, batch.weights
     n_dense = rows.curves.shape[1] + 1
     for r in range(len(chosen)):
-        curves, inputs = rows.curves[chosen[r]], batch.inputs[r * n_dense + 1 :]
-        for i in range(n_dense - 1):
-            inputs[i] = curves[i]
+        copy(rows.curves[chosen[r]], batch.inputs, r * n_dense + 1)
 
     for m in range(len(network.matrices)):
         matrix = network.matrices[m]
@@ -137,8 +135,12 @@ def row_loss(network: Network, batch: Batch, r: int, targets: Array, weight: Lan
 
 
 @inlined
-def backward(network: Network, rows: Rows, batch: Batch, chosen: Array) -> None:
-    """Equations 7 to 9: from the outputs' deltas to the gradient, summed over the batch."""
+def backward(network: Network, rows: Rows, batch: Batch, chosen: Array, products: bool) -> None:
+    """Equations 7 to 9: from the outputs' deltas to the gradient, summed over the batch.
+
+    Without `products`, only the indicators' gradient is stored. For a single row the rest is
+    just input times delta, which is quicker to multiply when needed than to store and load.
+    """
     n_slots, values, deltas, gradient = network.n_slots, batch.values, batch.deltas, batch.gradient
     n_dense = rows.curves.shape[1] + 1
     for m in range(len(network.matrices) - 1, -1, -1):
@@ -146,8 +148,9 @@ def backward(network: Network, rows: Rows, batch: Batch, chosen: Array) -> None:
         n_units, first, target = matrix.n_units, matrix.first_weight, matrix.target
         out, arriving = (gradient, first, n_units, 1), (deltas, target, n_slots, 1)
         if matrix.source == FEATURES:
-            shape = (n_dense, len(chosen), n_units)
-            multiply(out, (batch.inputs, 0, 1, n_dense), arriving, shape, False)
+            if products:
+                shape = (n_dense, len(chosen), n_units)
+                multiply(out, (batch.inputs, 0, 1, n_dense), arriving, shape, False)
             for index in range(first + n_dense * n_units, first + matrix.n_rows * n_units):
                 store(gradient, index, 0.0)
             for r in range(len(chosen)):
@@ -160,8 +163,9 @@ def backward(network: Network, rows: Rows, batch: Batch, chosen: Array) -> None:
             continue
 
         source, n_below = matrix.source, matrix.n_rows - 1
-        shape = (matrix.n_rows, len(chosen), n_units)
-        multiply(out, (values, source, 1, n_slots), arriving, shape, False)
+        if products:
+            shape = (matrix.n_rows, len(chosen), n_units)
+            multiply(out, (values, source, 1, n_slots), arriving, shape, False)
         below, transposed = (
             (deltas, source + 1, n_slots, 1),
             (batch.weights, first + n_units, 1, n_units),

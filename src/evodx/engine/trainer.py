@@ -41,7 +41,7 @@ def _vectors(count: int) -> Array:
 
 
 def _compile(arguments: tuple[Any, ...]) -> None:
-    if not run_blocks.signatures:
+    if not run_blocks.overloads:
         with suppress(OSError):  # a full disk loses the cache, not the compiled kernel
             run_blocks.compile(tuple(map(typeof, arguments)))
 
@@ -91,11 +91,11 @@ class Trainer:
         n_individuals, _, n_replicas = weights.shape
         n_networks = n_individuals * n_replicas
         epochs = schedule.steps / self.steps_per_epoch(schedule.batch_size)
-        weights = np.require(weights, np.float32, "CW")
+        weights = np.ascontiguousarray(weights, np.float32)
         n_scores = len(self.scored) if with_scores else 0
         job = Job(
             weights=weights,
-            rules=np.require(rules, np.float32, "CW").reshape(n_individuals, -1),
+            rules=np.ascontiguousarray(rules, np.float32).reshape(n_individuals, -1),
             seed=seed,
             scored=self.scored,
             halt=np.zeros(1, np.int64),
