@@ -18,3 +18,6 @@ class Record:
     reading: dict[str, Any] = field(default_factory=dict)
     # Summaries of the training inputs, to compare an external cohort with.
     inputs: dict[str, Any] = field(default_factory=dict)
+    prevalence: float | None = None  # the population's, if the risks were corrected to it
+    # The baseline fitted on the same rows, so that an external cohort can judge both.
+    baseline: dict[str, Any] = field(default_factory=dict)

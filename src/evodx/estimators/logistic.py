@@ -1,0 +1,83 @@
+"""The baseline: logistic or linear regression with a ridge penalty tuned by cross-validation."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_consistent_length
+
+from evodx.arrays import Array
+from evodx.estimators.base import Classifier, Regressor, TrainingData
+from evodx.estimators.folds import deal_folds
+from evodx.estimators.linear_path import penalty_path
+from evodx.estimators.parameters import CLASS_WEIGHTS, FLAG, NONE, POSITIVE, SEED, parameter
+from evodx.estimators.predictor import Link, Networks, Predictor, apply_link
+from evodx.tables.fit_encoding import fit_encoding
+
+# Folds for tuning. On a table of many cells, two pick as good a penalty as five.
+_FOLDS, _FOLDS_IF_LARGE, _LARGE = 5, 2, 50_000
+
+
+@dataclass(repr=False, eq=False)
+class _Linear:
+    penalty: float | None = parameter(None, POSITIVE)
+    missing_flags: bool = parameter(True, FLAG)
+    random_state: Any = parameter(0, SEED | NONE)
+
+    def _fit(
+        self, data: TrainingData, targets: Array, groups: Any, link: Link
+    ) -> tuple[Predictor, Array]:
+        """The model, and its out-of-fold scores."""
+        if groups is not None:
+            check_consistent_length(data.kept, groups)
+            groups = pd.factorize(np.asarray(groups)[data.kept], use_na_sentinel=False)[0]
+        encoding, numbers = fit_encoding(data.table, "standard", self.missing_flags)
+        seed = self.random_state
+        if isinstance(seed, np.random.RandomState):
+            seed = seed.randint(2**31)
+        n_folds = _FOLDS if targets.size < _LARGE else _FOLDS_IF_LARGE
+        folds = deal_folds(data.outcome, groups, n_folds, np.random.default_rng(seed))
+        # Weights that sum to the number of patients make copies of the table change nothing.
+        weights = data.weights * (1 if groups is None else (groups.max() + 1) / len(groups))
+        features = encoding.curves(numbers), encoding.indicators(numbers), encoding.n_features
+        found = penalty_path(*features, targets, weights, folds, link, self.penalty)
+        self.penalty_ = found.penalty
+        layer = (found.coefficients[None],), (found.intercepts[None],)
+        predictor = Predictor(encoding, (Networks(*layer, None, "relu", np.ones(1)),), link)
+        return predictor, found.held_out_scores
+
+
+@dataclass(repr=False, eq=False)
+class LogisticClassifier(_Linear, Classifier):
+    """Logistic regression on standardised inputs, multinomial for more than two classes.
+
+    `penalty` is scikit-learn's 1 / C. None tunes it on the training rows by log loss, and the
+    choice is `penalty_`. `tuning_predictions_` are the out-of-fold probabilities of that tuning.
+    """
+
+    class_weight: Any = parameter(None, CLASS_WEIGHTS)
+    _saved_attributes = ("penalty_",)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        data = self._training_data(X, y, sample_weight)
+        binary = len(self.classes_) == 2
+        targets = np.eye(len(self.classes_))[data.outcome, int(binary) :]
+        link: Link = "sigmoid" if binary else "softmax"
+        self.predictor_, scores = self._fit(data, targets, groups, link)
+        self.tuning_predictions_ = apply_link(scores, link)
+        return self
+
+
+@dataclass(repr=False, eq=False)
+class RidgeRegressor(_Linear, Regressor):
+    """Linear regression on standardised inputs. `penalty` is scikit-learn's alpha; None tunes it."""
+
+    _saved_attributes = ("penalty_",)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        data = self._training_data(X, y, sample_weight)
+        centre, scale = data.outcome.mean(), data.outcome.std() or 1.0
+        targets = (data.outcome[:, None] - centre) / scale
+        self.predictor_ = self._fit(data, targets, groups, "identity")[0].rescaled(scale, centre)
+        return self

@@ -1,0 +1,116 @@
+"""A fitted model on a cohort that it has never seen. Nothing is refitted."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evodx.errors import InputError
+from evodx.estimators.predictor import Networks, Predictor
+from evodx.evaluation.assessment import Requests, assess
+from evodx.evaluation.breakdowns import HeldOut
+from evodx.evaluation.characteristics import shifts
+from evodx.evaluation.importance import model_numbers, shuffle_columns
+from evodx.evaluation.metrics import Forecast
+from evodx.evaluation.problem import make_problem, per_row
+from evodx.evaluation.record import Record
+from evodx.evaluation.resampling import check_testable
+from evodx.evaluation.results import Evaluation
+from evodx.evaluation.training import Trained
+from evodx.tables.encoding import Column, Curves, Encoding
+from evodx.tables.numbers import level_text
+
+
+def evaluate_external(
+    model: Any,
+    X: Any,
+    y: Any,
+    groups: Any = None,
+    *,
+    positive: object = None,
+    prevalence: float | None = None,
+    compare: Any = None,
+    subgroup: Any = None,
+    table: pd.DataFrame | None = None,
+) -> Evaluation:
+    """Judge a fitted or loaded evodx model. The keywords are those of `evaluate`.
+
+    Here `prevalence` changes no risk: it weights a case-control cohort to stand for a population.
+    """
+    record = getattr(model, "record_", None) or Record(str(per_row(y, len(X), "outcome").name))
+    classes = [level_text(label) for label in getattr(model, "classes_", [])]
+    positive = positive if record.positive is None else record.positive
+    problem = make_problem(
+        X, y, groups, regression=not classes, positive=positive, classes=classes, table=table
+    )
+    predictor, rows = model.predictor_, np.arange(len(problem.actual))
+    columns = predictor.encoding.columns
+    if absent := [column.name for column in columns if column.name not in problem.X]:
+        raise InputError(f"The model needs these columns, which X lacks: {absent}.")
+    check_testable(problem.actual, problem.patients, "The rows")
+    requests = Requests.checked(problem, rows, compare, subgroup)
+    numbers = model_numbers(problem, predictor, rows)
+
+    def forecast(source: Predictor, threshold: float | None) -> Forecast:
+        thresholds = None if threshold is None else np.full((1, len(rows)), float(threshold))
+        return Forecast(problem.outputs(source.predict(numbers), classes)[None], thresholds)
+
+    threshold, rule = record.threshold, record.threshold_rule
+    if threshold is None and problem.task == "binary":
+        threshold, rule = 0.5, "the model has no other"
+    own = forecast(predictor, threshold)
+    is_baseline = not record.baseline and hasattr(model, "penalty_")
+    baseline = own if is_baseline else None
+    if record.baseline:
+        try:
+            baseline = forecast(
+                _from_record(record.baseline, columns), record.baseline["threshold"]
+            )
+        except (LookupError, TypeError, ValueError) as error:
+            raise InputError(f"The baseline in the model file is inconsistent: {error}.") from None
+
+    weights = problem.weights(rows, prevalence)
+    return assess(
+        problem,
+        HeldOut(problem.task, rows, problem.actual, problem.patients, weights, own, baseline),
+        model,
+        columns,
+        [shuffle_columns(problem, predictor, classes, rows, seed=0)],
+        requests,
+        prevalence,
+        target=record.target,
+        design="external",
+        validation="external validation",
+        threshold=threshold,
+        threshold_rule=rule,
+        is_baseline=is_baseline,
+        input_shifts=shifts(problem, columns, record.inputs),
+        record=record,
+    )
+
+
+def baseline_to_record(trained: Trained | None, columns: Sequence[Column]) -> dict[str, Any]:
+    """The fitted baseline as plain data, if a cohort with the model's columns can feed it."""
+    if trained is None or trained.estimator.predictor_.encoding.columns != tuple(columns):
+        return {}
+    predictor = trained.estimator.predictor_
+    return {
+        "curves": {
+            name: array.tolist() for name, array in asdict(predictor.encoding.curves).items()
+        },
+        "coefficients": predictor.networks[0].weights[0][0].tolist(),
+        "intercepts": predictor.networks[0].biases[0][0].tolist(),
+        "link": predictor.link,
+        "threshold": trained.threshold,
+    }
+
+
+def _from_record(saved: dict[str, Any], columns: tuple[Column, ...]) -> Predictor:
+    kinds = {"source": int, "logarithmic": bool}
+    arrays = {name: np.array(v, kinds.get(name, float)) for name, v in saved["curves"].items()}
+    intercepts = np.array(saved["intercepts"], float)[None]
+    coefficients = np.array(saved["coefficients"], float).reshape(1, -1, intercepts.shape[1])
+    linear = Networks((coefficients,), (intercepts,), None, "relu", np.ones(1))
+    return Predictor(Encoding(columns, Curves(**arrays)), (linear,), saved["link"])

@@ -1,0 +1,138 @@
+"""What a model relies on: held-out permutation importance, and effect curves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evodx.arrays import Array
+from evodx.estimators.predictor import Predictor
+from evodx.evaluation.intervals import Bootstrap, Figures
+from evodx.evaluation.metrics import row_losses
+from evodx.evaluation.problem import Problem
+from evodx.tables.numbers import to_numbers
+
+_MOST_COLUMNS = 40
+_MOST_SHUFFLES = 5
+_FEWEST_ROWS, _MOST_ROWS = 40, 2000
+_MULTIPLY_ADDS = 4e9  # for each model: a fraction of a second
+_CURVE_POINTS, _CURVE_LEVELS, _CURVE_ROWS = 15, 8, 100
+
+
+@dataclass(frozen=True, eq=False)
+class Shuffled:
+    """How much each tested row's loss rose when a column was shuffled."""
+
+    rows: Array
+    increases: dict[str, Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """The mean prediction if every patient had each of some values in one column."""
+
+    column: str
+    values: list[float] | list[str]
+    predictions: Array  # [value, output]
+
+
+def shuffle_columns(
+    problem: Problem, predictor: Predictor, classes: list[str], rows: Array, seed: int
+) -> Shuffled:
+    """Shuffle each original column among `rows`, which the predictor was not trained on."""
+    rng, columns = np.random.default_rng(seed), predictor.encoding.columns
+    affordable = _affordable_rows(predictor) // max(1, min(len(columns), _MOST_COLUMNS))
+    rows = np.sort(rng.permutation(rows)[: np.clip(affordable, _FEWEST_ROWS, _MOST_ROWS)])
+    n_shuffles = int(np.clip(affordable // len(rows), 1, _MOST_SHUFFLES))
+    numbers = model_numbers(problem, predictor, rows)
+
+    def losses(table: Array) -> Array:
+        values = problem.outputs(predictor.predict(table), classes)
+        values = values.reshape(-1, len(rows), values.shape[1])
+        return np.asarray(row_losses(problem.task, problem.actual[rows], values).mean(axis=0))
+
+    before, tiled, increases = losses(numbers), np.tile(numbers, (n_shuffles, 1)), {}
+    orders = np.concatenate([rng.permutation(len(rows)) for _ in range(n_shuffles)])
+    for position in _heaviest_columns(predictor, numbers):
+        tiled[:, position] = numbers[orders, position]
+        increases[columns[position].name] = losses(tiled) - before
+        tiled[:, position] = np.tile(numbers[:, position], n_shuffles)
+    return Shuffled(rows, increases)
+
+
+def rank_columns(folds: list[Shuffled], patients: Array, weights: Array) -> Figures:
+    """The mean rise in loss, largest first. A column that a fold's model lacks adds nothing."""
+    rows = np.concatenate([fold.rows for fold in folds] or [np.zeros(0, int)])
+    if not len(rows):
+        return {}
+    bootstrap, figures = Bootstrap(patients[rows], weights[rows]), {}
+    for name in dict.fromkeys(name for fold in folds for name in fold.increases):
+        rises = [fold.increases.get(name, np.zeros(len(fold.rows))) for fold in folds]
+        figures[name] = bootstrap.interval(bootstrap.mean(np.concatenate(rises)[None]))
+    return dict(sorted(figures.items(), key=lambda entry: -(entry[1]["estimate"] or 0)))
+
+
+def effect_curves(
+    problem: Problem, predictor: Predictor, names: list[str], weights: Array
+) -> list[Effect]:
+    """Partial dependence, over the middle 90% of each column or its commonest levels."""
+    columns = predictor.encoding.columns
+    positions = {column.name: position for position, column in enumerate(columns)}
+    affordable = _affordable_rows(predictor) // (_CURVE_POINTS * max(1, len(names)))
+    rows = np.random.default_rng(0).permutation(len(weights))[:_MOST_ROWS]
+    numbers = model_numbers(problem, predictor, rows)
+    sample = numbers[: np.clip(affordable, _FEWEST_ROWS // 4, _CURVE_ROWS)]
+    effects = []
+    for position in (positions[name] for name in names if name in positions):
+        column, cells = columns[position], numbers[:, position]
+        if column.levels is None:
+            cells = cells[~np.isnan(cells)]
+            grid = np.unique(cells)
+            if len(grid) > _CURVE_POINTS:
+                low, high = np.quantile(cells, [0.05, 0.95])
+                grid = np.unique(np.linspace(low, high, _CURVE_POINTS))
+            values = grid.tolist()
+        else:
+            codes, counts = np.unique(cells[cells == np.floor(cells)], return_counts=True)
+            grid = np.sort(codes[np.argsort(-counts, kind="stable")[:_CURVE_LEVELS]])
+            values = [column.levels[int(code)] for code in grid]
+        if len(grid) > 1:
+            table = np.tile(sample, (len(grid), 1))
+            table[:, position] = np.repeat(grid, len(sample))
+            outputs = problem.outputs(predictor.predict(table), problem.classes)
+            outputs = outputs.reshape(len(grid), len(sample), -1)
+            means = np.average(outputs, axis=1, weights=weights[rows[: len(sample)]])
+            effects.append(Effect(column.name, values, means))
+    return effects
+
+
+def model_numbers(problem: Problem, predictor: Predictor, rows: Array) -> Array:
+    columns = predictor.encoding.columns
+    return to_numbers(problem.X[[column.name for column in columns]].iloc[rows], columns)
+
+
+def _affordable_rows(predictor: Predictor) -> int:
+    encoding = predictor.encoding
+    reads = len(encoding.curves.source) + len(encoding.columns)
+    cost = 100 * (reads + predictor.networks[0].biases[-1].shape[1])  # the encoding and the link
+    for stack in predictor.networks:
+        cost += (reads + 50) * stack.first_layer.shape[1] + sum(w.size for w in stack.weights[1:])
+    return int(_MULTIPLY_ADDS / cost)
+
+
+def _heaviest_columns(predictor: Predictor, numbers: Array) -> Array:
+    """The columns that move the first layer most. No outcome is consulted."""
+    encoding = predictor.encoding
+    if len(encoding.columns) <= _MOST_COLUMNS:
+        return np.arange(len(encoding.columns))
+    lit = encoding.indicators(numbers)
+    shares = np.bincount(lit[lit >= 0], minlength=encoding.n_features) / len(numbers)
+    variances = shares * (1 - shares)
+    variances[: len(encoding.curves.source)] = encoding.curves(numbers).var(axis=0)
+    strengths = sum(
+        stack.shares @ np.einsum("mfu,mfu->mf", layer, layer)
+        for stack in predictor.networks
+        for layer in (stack.weights[0], stack.skip)
+        if layer is not None
+    )
+    pull = np.bincount(encoding.feature_columns, strengths * variances, len(encoding.columns))
+    return np.argsort(-pull, kind="stable")[:_MOST_COLUMNS]

@@ -1,0 +1,266 @@
+"""An evaluation in plain sentences, for the terminal, Python and the report alike."""
+
+import math
+from typing import TYPE_CHECKING
+
+from evodx.evaluation.intervals import Figure
+
+if TYPE_CHECKING:
+    from evodx.evaluation.results import Evaluation
+
+NAMES = {
+    "auroc": "AUROC",
+    "average_precision": "Average precision",
+    "log_loss": "Log loss",
+    "brier": "Brier score",
+    "calibration_intercept": "Calibration intercept",
+    "calibration_slope": "Calibration slope",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "ppv": "Positive predictive value",
+    "npv": "Negative predictive value",
+    "lr_positive": "Positive likelihood ratio",
+    "lr_negative": "Negative likelihood ratio",
+    "accuracy": "Accuracy",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r2": "R²",
+}
+PERCENTAGES = {"sensitivity", "specificity", "ppv", "npv", "accuracy"}
+
+
+def ends(figure: Figure | None) -> tuple[float, float, float]:
+    """Estimate, low and high, with NaN for what does not exist, so comparisons with it fail."""
+    values = ((figure or {}).get(end) for end in ("estimate", "low", "high"))
+    estimate, low, high = (math.nan if value is None else value for value in values)
+    return estimate, low, high
+
+
+def show(metric: str, figure: Figure | None, *, difference: bool = False) -> str:
+    """Such as "0.912 (0.880 to 0.936)". Percentages differ by points."""
+    estimate, low, high = ends(figure)
+    if math.isnan(estimate):
+        return "–"
+    digits, factor, unit = 2 if metric.startswith("calibration") else 3, 1, ""
+    if metric in PERCENTAGES:
+        digits, factor, unit = 1, 100, "" if difference else "%"
+    elif metric in ("rmse", "mae", "other") or metric.startswith("lr_"):
+        size = max(abs(estimate), abs(high - low) / 2 if difference else 0) or 1
+        digits = min(max(0, 2 - math.floor(math.log10(size))), 12)
+
+    def number(value: float) -> str:
+        if math.isnan(value):
+            return "∞"
+        text = f"{value * factor:{'+' if difference else ''},.{digits}f}"
+        return (f"{value:.2g}" if abs(value) >= 1e9 else text).replace("-", "−")
+
+    interval = "" if math.isnan(low) else f" ({number(low)} to {number(high)})"
+    return f"{number(estimate)}{unit}{interval}"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
+
+
+def baseline_name(result: "Evaluation") -> str:
+    return "ridge regression" if result.task == "regression" else "logistic regression"
+
+
+def findings(result: "Evaluation") -> list[str]:
+    """What was found, most important first."""
+
+    def shown(metric: str) -> str:
+        return show(metric, result.model[metric])
+
+    def first(metric: str) -> str:
+        return shown(metric).replace("(", "(95% interval ")
+
+    tested = f"In {result.validation}, on {result.tested_patients:,} patients"
+    if result.task == "regression":
+        sentences = [
+            f"{tested}, predictions of {result.target} had an RMSE of {first('rmse')} and an R² "
+            f"of {shown('r2')}. An R² of 0 is no better than the mean, and 1 is perfect."
+        ]
+    elif result.task == "multiclass":
+        counts = [sum(row) for row in result.confusion]
+        sentences = [
+            f"{tested}, the model chose the right one of {len(result.classes)} classes in "
+            f"{first('accuracy')} of rows. Always choosing the commonest would give "
+            f"{max(counts) / sum(counts):.1%}. The mean AUROC was {shown('auroc')}."
+        ]
+    else:
+        sentences = [
+            f"{tested}, the AUROC for {result.target} = {result.positive} was {first('auroc')}. "
+            "Chance is 0.5 and perfect is 1.",
+            f"Calling a risk of {percent(result.threshold or 0)} or more positive gave a "
+            f"sensitivity of {shown('sensitivity')} and a specificity of {shown('specificity')}.",
+        ]
+        if result.model["ppv"]["estimate"] is not None:
+            where = f"At {percent(result.prevalence)} prevalence, " if result.prevalence else ""
+            sentences[-1] += f" {where}{shown('ppv')} of positive calls were right."
+    return [sentences[0], *verdicts(result), *sentences[1:]]
+
+
+def verdicts(result: "Evaluation") -> list[str]:
+    """Better means that the whole interval of the paired difference says so."""
+    name, sentences = baseline_name(result), []
+    if result.is_baseline:
+        sentences.append(
+            f"This model is the baseline itself: penalised {name.replace('ridge', 'linear')}."
+        )
+    elif result.difference:
+        metric, words = (
+            ("rmse", "RMSE") if result.task == "regression" else ("log_loss", "log loss")
+        )
+        difference = result.difference[metric]
+        _, low, high = ends(difference)
+        verdict = (
+            "better than" if high < 0 else "worse than" if low > 0 else "not clearly better than"
+        )
+        own, other = (
+            _estimate(metric, figures[metric]) for figures in (result.model, result.baseline)
+        )
+        sentences.append(
+            f"The model was {verdict} {name}: {words} {own} against {other}, a difference of "
+            f"{show(metric, difference, difference=True)}; lower is better."
+        )
+        if not high < 0 and result.design != "external":
+            sentences[-1] += " The simpler model is a sound choice (--method logistic)."
+    else:
+        sentences.append("The model's file holds no baseline to compare it with.")
+    if rival := result.rival:
+        metric, sign = ("rmse", -1) if result.task == "regression" else ("auroc", 1)
+        worst, best = sorted(sign * end for end in ends(rival.difference[metric])[1:])
+        verdict = (
+            "better than" if worst > 0 else "worse than" if best < 0 else "not clearly better than"
+        )
+        own, other = (
+            _estimate(metric, figures[metric]) for figures in (rival.model, rival.figures)
+        )
+        sentences.append(
+            f"It was {verdict} {rival.column} on the {rival.patients:,} patients who have it: "
+            f"{NAMES[metric]} {own} against {other}, a difference of "
+            f"{show(metric, rival.difference[metric], difference=True)}."
+        )
+    return sentences
+
+
+def _estimate(metric: str, figure: Figure) -> str:
+    return show(metric, figure).partition(" (")[0]
+
+
+def doubts(result: "Evaluation") -> list[str]:
+    """What a careful reviewer would raise, most serious first."""
+    checks = _chance, _too_good, _sample_size, _few_tested, _blanks, _calibration, _shift, _copies
+    return [doubt for check in checks if (doubt := check(result))]
+
+
+def _skill(result: "Evaluation") -> tuple[str, float]:
+    """The metric of discrimination, and its value by chance."""
+    return ("r2", 0.0) if result.task == "regression" else ("auroc", 0.5)
+
+
+def _chance(result: "Evaluation") -> str:
+    metric, chance = _skill(result)
+    if ends(result.model[metric])[1] > chance:
+        return ""
+    return (
+        f"These data do not show that the model beats guessing: see the {NAMES[metric]}'s interval."
+    )
+
+
+def _too_good(result: "Evaluation") -> str:
+    if not ends(result.model[_skill(result)[0]])[0] >= 0.99:
+        return ""
+    return (
+        "Results this close to perfect are rare in clinical practice. Check that no input was "
+        "recorded after the outcome or used to define it."
+    )
+
+
+def _sample_size(result: "Evaluation") -> str:
+    size = result.sample_size
+    if size is None or size.needed <= result.patients:
+        return ""
+    here, needed = f"{result.patients:,} patients", f"{size.needed:,}"
+    if (label := size.label or result.positive) is not None:
+        events = result.class_patients[label]
+        here += f", {events:,} of them with {result.target} = {label}"
+        needed += f" with {math.ceil(size.needed * events / result.patients):,} such events"
+    return (
+        f"Too few {'events' if result.classes else 'patients'}: there are {here}. For "
+        f"{size.parameters:,} input parameters, Riley's criteria ask for {needed}. "
+        "Another sample could give quite another model."
+    )
+
+
+def _few_tested(result: "Evaluation") -> str:
+    if result.design == "cross-validation":
+        rare = [label for label, count in result.class_patients.items() if count < 10]
+        if not rare:
+            return ""
+        named = ", ".join(rare[:5]) + (f" and {len(rare) - 5} more" if len(rare) > 5 else "")
+        return f"Fewer than 10 patients have {result.target} = {named}: too few to learn or judge."
+    counts = result.tested_class_patients or {"": result.tested_patients}
+    label = min(counts, key=counts.__getitem__)
+    if counts[label] >= 100:
+        return ""
+    return (
+        f"Only {counts[label]} patients{f' with {result.target} = {label}' if label else ''} "
+        "were tested. About 100 are needed for a precise validation."
+    )
+
+
+def _blanks(result: "Evaluation") -> str:
+    metric, chance = _skill(result)
+    estimate, low, _ = ends(result.blanks_alone)
+    if not (low > chance and estimate >= chance + 0.05):
+        return ""
+    remedy = "Refit with --no-missing-flags to see how much the model leans on them."
+    if not getattr(result.estimator, "missing_flags", True):
+        remedy = "Blanks are not flagged, but a network can still notice the filled-in medians."
+    return (
+        f"Which cells are blank predicts the outcome by itself, with an {NAMES[metric]} of "
+        f"{show(metric, result.blanks_alone)}. That may reflect how the data were collected, and "
+        f"not hold elsewhere. {remedy}"
+    )
+
+
+def _calibration(result: "Evaluation") -> str:
+    if result.task != "binary" or _chance(result):
+        return ""
+    slope, intercept = result.model["calibration_slope"], result.model["calibration_intercept"]
+    faults = []
+    estimate, low, high = ends(intercept)
+    if abs(estimate) > 0.2 and (low > 0 or high < 0):
+        side = "low" if estimate > 0 else "high"
+        faults.append(
+            f"too {side} on average, with an intercept of {show('calibration', intercept)}"
+        )
+    estimate, low, high = ends(slope)
+    if abs(estimate - 1) > 0.2 and (low > 1 or high < 1):
+        side = "timid" if estimate > 1 else "extreme"
+        faults.append(f"too {side}, with a slope of {show('calibration', slope)}")
+    return f"The risks are poorly calibrated: {', and '.join(faults)}." if faults else ""
+
+
+def _shift(result: "Evaluation") -> str:
+    moved = [
+        shift.column
+        for shift in result.input_shifts
+        if abs(shift.difference or 0) > 0.5
+        or max(shift.unfamiliar, abs(shift.blank_here - shift.blank_training)) > 0.2
+    ]
+    if not moved:
+        return ""
+    named = ", ".join(moved[:5]) + (f" and {len(moved) - 5} more" if len(moved) > 5 else "")
+    return f"This cohort differs markedly from the training data in {named}. Check the units."
+
+
+def _copies(result: "Evaluation") -> str:
+    if not result.copies:
+        return ""
+    return (
+        f"The table holds copies of rows, which were kept together and counted once: "
+        f"{result.patients:,} patients, not {result.patients + result.copies:,}."
+    )
