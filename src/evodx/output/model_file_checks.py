@@ -1,6 +1,7 @@
 """Whether a model's parts fit together. A checksum shows only that the file is as it was saved."""
 
 import math
+from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import cache
 from types import UnionType
@@ -12,12 +13,12 @@ from evodx import limits
 from evodx.arrays import Array
 from evodx.estimators.predictor import ACTIVATIONS, Networks
 from evodx.evaluation.record import Record
-from evodx.tables.encoding import Column, Curves
+from evodx.tables.encoding import Column, Curves, Encoding
 
 if TYPE_CHECKING:
     from evodx.output.model_file import SavedModel
 
-_field_types = cache(get_type_hints)
+_field_types: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 def check_model(saved: "SavedModel") -> None:
@@ -28,7 +29,8 @@ def check_model(saved: "SavedModel") -> None:
     _check_curves(encoding.curves, len(encoding.columns))
     n_outputs = _check_outcome(saved)
     _require(predictor.networks, "it has no networks")
-    bounds = _feature_bounds(encoding.curves, encoding.n_features)
+    bounds = feature_bounds(encoding)
+    _require(np.isfinite(bounds).all(), "its encoding can give a value that is not a number")
     for stack in predictor.networks:
         _check_networks(stack, bounds, n_outputs)
     shares = predictor.shares
@@ -107,13 +109,11 @@ def _check_outcome(saved: "SavedModel") -> tuple[int, ...]:
 
 
 @np.errstate(all="ignore")
-def _feature_bounds(curves: Curves, n_features: int) -> Array:
+def feature_bounds(encoding: Encoding) -> Array:
     """The largest magnitude of each feature. Curves are monotonic, so it lies at an end."""
-    ends = np.repeat([[-np.inf], [np.inf], [np.nan]], curves.source.max(initial=0) + 1, axis=1)
-    bounds = np.ones(n_features)
-    bounds[: len(curves.source)] = np.abs(curves(ends)).max(axis=0)
-    _require(np.isfinite(bounds).all(), "its encoding can give a value that is not a number")
-    return bounds
+    ends = np.repeat([[-np.inf], [np.inf], [np.nan]], len(encoding.columns), axis=1)
+    curves = np.abs(encoding.curves(ends)).max(axis=0)
+    return np.concatenate([curves, np.ones(encoding.n_features - len(curves))])
 
 
 @np.errstate(all="ignore")
