@@ -39,7 +39,9 @@ FIGURES = {
     "auroc": {"estimate": 0.871, "low": 0.832, "high": 0.905},
     "sensitivity": {"estimate": 0.8, "low": None, "high": None},
 }
-RECORD = Record("diagnosis", "ill", 0.3, "the average risk", "Cross-validated.", 250, FIGURES)
+RECORD = Record(
+    "diagnosis", "ill", 0.3, "the average risk", "5-fold cross-validation", 250, FIGURES
+)
 
 # name: classes, link, outputs, and each stack's (members, hidden layers, activation, skip)
 SHAPES = {

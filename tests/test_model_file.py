@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,9 @@ from sklearn.base import clone
 from sklearn.metrics import accuracy_score, make_scorer
 from sklearn.pipeline import make_pipeline
 
-from evodx import InputError, MemeticClassifier, load, save
+from evodx import InputError, MemeticClassifier, evaluate, load, save
 from evodx.engine.operators import CROSSOVERS
+from evodx.estimators.logistic import RidgeRegressor
 from evodx.output.model_file import read_model, write_model
 from evodx.output.model_file_json import from_json, to_json
 
@@ -144,6 +146,29 @@ def test_a_file_holds_no_patients(path, name):
     assert "patient" not in document
     assert f"[{len(X)}" not in document
     assert sum(repr(age) in document for age in X["age"].dropna()) == 3  # least, median, greatest
+
+
+@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+def test_the_record_of_a_real_validation_comes_back(path, task):
+    estimator = RidgeRegressor() if task == "regression" else quick()
+    result = evaluate(estimator, *patients(task), folds=2, repeats=1)
+    save(result.estimator, path, result.record)
+    np.testing.assert_equal(vars(load(path).record_), vars(result.record))
+
+
+@pytest.mark.parametrize("name", ["default", "default-regression", "memetic", "logistic"])
+def test_format_1_files_still_give_their_predictions(name):
+    """These files are never made again: they stand for those that users have."""
+    folder = Path(__file__).parent / "model_files"
+    model = load(folder / f"{name}.evodx")
+    expected = json.loads((folder / "predictions.json").read_text(encoding="utf-8"))[name]
+    X = pd.read_csv(folder / "patients.csv")
+    if "regression" in name:
+        np.testing.assert_allclose(model.predict(X), expected["predictions"], rtol=1e-10)
+    else:
+        assert model.predict(X).tolist() == expected["predictions"]
+        np.testing.assert_allclose(model.predict_proba(X), expected["probabilities"], 0, 1e-10)
+    assert (model.record_ and model.record_.threshold) == expected["threshold"]
 
 
 def test_a_model_of_some_columns_still_takes_the_whole_array(path):

@@ -10,6 +10,7 @@ import numpy as np
 
 from evodx.arrays import Array
 from evodx.estimators.predictor import Networks, Predictor
+from evodx.evaluation.wording import NAMES, show
 from evodx.output.folding import fold
 from evodx.output.model_file import SavedModel
 from evodx.output.model_file_checks import feature_bounds
@@ -22,16 +23,16 @@ _EXACT_WEIGHTS = 100_000  # a first layer up to this size is not rounded
 _VALUE_NOISE, _LOGIT_NOISE = 1e-5, 5e-5
 # The figures that bear on one patient's result, for a reader who has not seen the report.
 _MEASURES = {
-    "auroc": "AUROC (0.5 is chance, 1 is perfect)",
-    "sensitivity": "Sensitivity (cases found)",
-    "specificity": "Specificity (non-cases cleared)",
-    "ppv": "Positive predictive value",
-    "npv": "Negative predictive value",
-    "accuracy": "Accuracy",
-    "calibration_slope": "Calibration slope (1 is ideal)",
-    "mae": "Mean absolute error",
-    "rmse": "Root mean squared error",
-    "r2": "R² (share of variance explained)",
+    "auroc": " (0.5 is chance, 1 is perfect)",
+    "sensitivity": " (cases found)",
+    "specificity": " (non-cases cleared)",
+    "ppv": "",
+    "npv": "",
+    "accuracy": "",
+    "calibration_slope": " (1 is ideal)",
+    "mae": " (mean absolute error)",
+    "rmse": " (root mean squared error)",
+    "r2": " (0 is no better than the mean)",
 }
 
 
@@ -61,24 +62,18 @@ def calculator_page(saved: SavedModel) -> str:
     )
 
 
-def _number(value: float, digits: int = 5) -> str:
+def _number(value: float) -> str:
     """Never with a thousands separator, which the form would refuse."""
-    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:.{digits}g}"
+    return f"{value:.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.5g}"
 
 
 def _figure_rows(saved: SavedModel) -> list[list[str]]:
     figures = saved.record.figures if saved.record else {}
-    rows = []
-    for name in [name for name in _MEASURES if name in figures] or figures:
-        estimate, low, high = (figures[name].get(part) for part in ("estimate", "low", "high"))
-        interval = "n/a" if low is None or high is None else f"{_figure(low)} to {_figure(high)}"
-        if estimate is not None:
-            rows.append([_MEASURES.get(name, name), _figure(estimate), interval])
-    return rows
-
-
-def _figure(value: float) -> str:
-    return f"{value:.3f}" if 0.01 <= abs(value) < 10 or value == 0 else _number(value, digits=3)
+    names = [name for name in _MEASURES if name in figures] or figures
+    return [
+        [NAMES.get(name, name) + _MEASURES.get(name, ""), show(name, figures[name])]
+        for name in names
+    ]
 
 
 def _predictor(predictor: Predictor) -> dict[str, Any]:
