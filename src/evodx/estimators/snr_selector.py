@@ -1,8 +1,9 @@
 """Choosing inputs as the initial-weights paper does: rank by signal to noise, then eliminate."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,12 @@ _CLASSIFIER = Allowed("a classifier with predict_proba", lambda x: hasattr(x, "p
 _ONE_BY_ONE = 40
 
 
+class _Step(NamedTuple):
+    inputs: Array  # positions, weakest first
+    error: float
+    standard_error: float
+
+
 @dataclass(repr=False, eq=False)
 class SNRSelector(SelectorMixin, BaseEstimator):
     """Backward elimination of inputs, guided by their signal-to-noise ratios.
@@ -40,8 +47,8 @@ class SNRSelector(SelectorMixin, BaseEstimator):
     Each step tries the `n_candidates` inputs of lowest ratio, and removes the one whose absence
     leaves `estimator` the lowest squared error over `cv` folds of the rows given to `fit`. It ends
     at `n_features_to_select`; if that is None it goes on to the last input, then keeps the smallest
-    set whose error is within the share `tol` of the lowest. The default `estimator` is the paper's
-    network, trained briefly.
+    set whose error is within `tol` standard errors of the lowest. The default `estimator` is the
+    paper's network, trained briefly.
 
     Fitted, per column: `snr_`, `importances_` (its percentage of the total ratio), `support_`, and
     `ranking_` (1 if kept, higher the earlier it went). `errors_` maps each number of inputs tried
@@ -51,7 +58,7 @@ class SNRSelector(SelectorMixin, BaseEstimator):
     estimator: Any = parameter(None, _CLASSIFIER, positional=True)
     n_features_to_select: int | None = parameter(None, whole(1))
     n_candidates: int = parameter(3, whole(1))
-    tol: float = parameter(0.05, NOT_NEGATIVE)
+    tol: float = parameter(1.0, NOT_NEGATIVE)
     cv: int = parameter(3, whole(2))
     random_state: Any = parameter(None, SEED)
     n_jobs: int | None = parameter(None, JOBS)
@@ -93,22 +100,21 @@ class SNRSelector(SelectorMixin, BaseEstimator):
         estimator = clone(network if self.estimator is None else self.estimator)
         if self.estimator is None or estimator.get_params().get("random_state", 0) is None:
             estimator.set_params(random_state=int(rng.integers(2**31)))
-        steps = self._eliminate(partial(_error, estimator, table, labels, folds))
+        steps = self._eliminate(partial(_try_inputs, estimator, table, labels, folds))
 
-        self.errors_ = {len(inputs): error for inputs, error in steps}
+        self.errors_ = {len(step.inputs): step.error for step in steps}
         if self.n_features_to_select is None:
-            good_enough = (1 + self.tol) * min(self.errors_.values())
-            while steps[-1][1] > good_enough:
+            best = min(steps, key=lambda step: step.error)
+            while steps[-1].error > best.error + self.tol * best.standard_error:
                 steps.pop()
-        survived = np.bincount(np.concatenate([inputs for inputs, _ in steps]))
+        survived = np.bincount(np.concatenate([step.inputs for step in steps]))
         self.ranking_ = 1 + len(steps) - survived
         self.support_ = self.ranking_ == 1
         return self
 
-    def _eliminate(self, error: Any) -> list[tuple[Array, float]]:
-        """Each step's inputs, weakest first, and their error."""
+    def _eliminate(self, try_inputs: Callable[[Array], _Step]) -> list[_Step]:
         inputs, fewest = np.argsort(self.snr_, kind="stable"), self.n_features_to_select or 1
-        steps = [(inputs, error(inputs))]
+        steps = [try_inputs(inputs)]
         while len(inputs) > fewest:
             if len(inputs) > _ONE_BY_ONE:
                 candidates = [inputs[-max(fewest, _ONE_BY_ONE, 3 * len(inputs) // 4) :]]
@@ -116,9 +122,9 @@ class SNRSelector(SelectorMixin, BaseEstimator):
                 candidates = [
                     np.delete(inputs, n) for n in range(min(self.n_candidates, len(inputs)))
                 ]
-            errors = run_tasks(error, candidates, n_jobs=self.n_jobs)
-            inputs = candidates[int(np.argmin(errors))]
-            steps.append((inputs, min(errors)))
+            tried = run_tasks(try_inputs, candidates, n_jobs=self.n_jobs)
+            steps.append(min(tried, key=lambda step: step.error))
+            inputs = steps[-1].inputs
         return steps
 
     def _get_support_mask(self) -> Array:
@@ -127,14 +133,14 @@ class SNRSelector(SelectorMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         """The kept columns. A DataFrame stays one, so that its categories keep their type."""
-        if not isinstance(X, pd.DataFrame):
+        if not (isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_")):
             return super().transform(X)
         support = self.get_support()
         validate_data(self, X, reset=False, skip_check_array=True)
         return X.loc[:, support]
 
 
-def _error(estimator: Any, table: Any, labels: Array, folds: Array, inputs: Array) -> float:
+def _try_inputs(estimator: Any, table: Any, labels: Array, folds: Array, inputs: Array) -> _Step:
     """The mean squared error of out-of-fold probabilities."""
     table = table.take(np.sort(inputs), axis=1)
     residuals = np.eye(labels.max() + 1)[labels]
@@ -146,4 +152,7 @@ def _error(estimator: Any, table: Any, labels: Array, folds: Array, inputs: Arra
             model = clone(estimator).fit(table[~held], labels[~held])
             probabilities = model.predict_proba(table[held])
         residuals[np.ix_(held, classes)] -= probabilities
-    return float((residuals**2).mean())
+    errors = (residuals**2).mean(axis=1)
+    # Within classes: otherwise a rare class's large errors would excuse almost any loss.
+    deviations = errors - (np.bincount(labels, errors) / np.bincount(labels))[labels]
+    return _Step(inputs, float(errors.mean()), float(deviations.std() / np.sqrt(len(errors))))

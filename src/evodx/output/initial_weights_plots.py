@@ -59,7 +59,7 @@ def confusion_plot(confusion: Array, classes: Sequence[str]) -> Plot:
         if len(classes) <= _MOST_LABELLED_CLASSES:
             axes.set_xticks(numbers)
             axes.set_yticks(
-                numbers, [f"{label(name, 16)}  {n}" for n, name in enumerate(classes, 1)]
+                numbers, [f"{label(name, 16)} ({n})" for n, name in enumerate(classes, 1)]
             )
             for row, column in np.argwhere(shares >= 0.5):
                 share = shares[row, column]

@@ -31,6 +31,11 @@ _NAMES = {
 }
 _MOST_INPUTS_LISTED = 100
 _PAPER = GeneticInitClassifier()
+_INTRODUCTION = (
+    "This reruns a paper on predicting stroke, and its tables and figures keep their numbers. The "
+    "paper selects inputs by signal-to-noise ratio (SNR), lets a genetic algorithm (GA) choose a "
+    "network's first weights, and then trains the network by back-propagation."
+)
 _METHOD = [
     "Each run trains on 72% of the rows and tests on the rest. Inputs are selected afresh in each "
     "run, from its training rows alone. The paper's 150 patients are private, so its 99% accuracy "
@@ -59,7 +64,7 @@ def build_report(study: Study, runs: pd.DataFrame, cohort: Cohort) -> StudyRepor
             "Figure 7: random weights, selected inputs or chosen weights",
             [
                 "The first three rows are the paper's comparison. The next two add its "
-                "signal-to-noise (SNR) selection; the fifth is its whole recipe."
+                "selection by SNR; the fifth is its whole recipe."
             ],
             [summary, _differences(methods)],
             [
@@ -84,7 +89,8 @@ def build_report(study: Study, runs: pd.DataFrame, cohort: Cohort) -> StudyRepor
     ]
     return StudyReport(
         title="Do evolved initial weights help?",
-        answers=findings.answers(runs),
+        introduction=_INTRODUCTION,
+        answers=findings.answers(runs, study.sample),
         claims=findings.claims(runs),
         summary=summary,
         sections=sections,
@@ -159,6 +165,7 @@ def _errors(full: pd.DataFrame) -> Table:
         ],
         "The index is the RMSE over the targets' standard deviation. The paper's 0.796 and 0.324 "
         "appear to be on class numbers, which depend on the order of the classes.",
+        "Root mean squared error",
     )
 
 
@@ -167,6 +174,7 @@ def _statistics(confusion: Array) -> Table:
     return Table(
         ["On class numbers", "Mean", "Standard deviation", "Least", "Greatest"],
         [[name, *(f"{value:.3f}" for value in values)] for name, values in statistics.items()],
+        title="Target against output",
     )
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from evodx.engine.lanes import LANES
 from evodx.output.plots import COLOURS, DASHES, Plot, canvas, finish
 from evodx.studies.local_search import SWEEPS
 
@@ -18,12 +19,12 @@ class _Panel(NamedTuple):
 
 
 _PANELS = [
-    _Panel("5a", "backprop-rate", "accuracy", "Back-propagation: accuracy by rate"),
-    _Panel("5b", "backprop-rate", "error", "Back-propagation: error by rate"),
+    _Panel("5a", "backprop-rate", "accuracy", "Accuracy by learning rate"),
+    _Panel("5b", "backprop-rate", "error", "Error by learning rate"),
     _Panel("6a", "generations", "error", "Error by generations"),
     _Panel("6b", "training-size", "error", "Error by training size"),
     _Panel("6c", "population", "error", "Error by population size"),
-    _Panel("7a", "hybrid-rate", "error", "Error by learning rate"),
+    _Panel("7a", "hybrid-rate", "error", "Hybrid's error by learning rate"),
     _Panel("7b", "local-epochs", "error", "Error by local epochs"),
     _Panel("8a", "population", "seconds", "Time by population size"),
     _Panel("8b", "local-epochs", "seconds", "Time by local epochs"),
@@ -43,7 +44,7 @@ _Y_LABELS = {
 }
 _PARTS = {"test": "Test", "validation": "Validation", "train": "Training"}
 _CAPTIONS = {
-    "8a": "Up to 16 networks train at once, one in each vector lane, so time rises in steps."
+    "8a": f"Up to {LANES} networks train at once, one in each vector lane, so time rises in steps."
 }
 
 

@@ -31,6 +31,11 @@ _NAMES = {
     "evo": "EvoClassifier",
 }
 _RIVALS = [name for name in _NAMES if not name.endswith("tuned")]
+_INTRODUCTION = (
+    "This reruns “On the Use of Local Search in the Evolution of Neural Networks for the Diagnosis "
+    "of Breast Cancer”, and its tables and figures keep their numbers. The paper's hybrid is a "
+    "genetic algorithm whose networks each get a few local epochs of back-propagation a generation."
+)
 _METHOD = (
     "The paper's settings are one hidden layer of 9 sigmoid units, learning rate 0.2 and momentum "
     "0.1; the hybrid has 11 individuals, 50 generations and 3 local epochs, and back-propagation "
@@ -51,16 +56,14 @@ def build_report(study: Study, runs: pd.DataFrame, cohort: Cohort) -> StudyRepor
     n_swept = runs.loc[runs["experiment"] == "fixed-passes", "run"].nunique()
     rivals = _rivals(study, at_random, in_order)
     sections = [
-        Section(
-            "Table 1: the hybrid against back-propagation", [_protocols(study, runs)], first_table
-        ),
+        Section("Table 1: the hybrid against back-propagation", [_protocols(study)], first_table),
         Section("Rivals", tables=[rivals, _differences(at_random)]),
         Section(
             "Figures 5 to 8: one setting at a time",
             [
                 f"Means over {n_swept} random splits; the band holds the middle half of the test "
-                "results. Figures 6 to 8 show the hybrid. Times are medians, taken while other runs "
-                "shared the machine."
+                "results. Figure 5 shows back-propagation alone, and the rest the hybrid. Times "
+                "are medians, taken while other runs shared the machine."
             ],
             plots=sweep_plots(runs),
         ),
@@ -75,7 +78,8 @@ def build_report(study: Study, runs: pd.DataFrame, cohort: Cohort) -> StudyRepor
     ]
     return StudyReport(
         title="Does evolution help back-propagation?",
-        answers=findings.answers(runs, is_wisconsin),
+        introduction=_INTRODUCTION,
+        answers=findings.answers(runs, study.sample),
         claims=findings.claims(runs),
         summary=first_table[0],
         sections=sections,
@@ -84,18 +88,16 @@ def build_report(study: Study, runs: pd.DataFrame, cohort: Cohort) -> StudyRepor
     )
 
 
-def _protocols(study: Study, runs: pd.DataFrame) -> str:
+def _protocols(study: Study) -> str:
     sample, split = study.sample, file_order_split(study.sample, study.max_rows)
     text = "As in the paper, 51% of the rows train, 21% validate and 28% test. "
     if split is None:
-        return (
-            text + "There is no file-order split: in this file's order, a part would lack a class."
-        )
+        return text + "There is no file-order split, since one of its parts would lack a class."
     if sample.is_wisconsin:
         shared = np.isin(sample.patients[split.test], sample.patients[split.train]).sum()
         text += (
-            "The paper reports 583 rows and does not say which; the file has 683 complete ones, all "
-            "used by the random splits. In file order, complete rows 1 to 300 train, 301 to 420 "
+            "The paper reports 583 rows and does not say which. The random splits use all 683 "
+            "complete rows. In file order, complete rows 1 to 300 train, 301 to 420 "
             "validate and the last 163 test; rows 421 to 583 are the other possible reading. "
         )
         if shared:
@@ -104,20 +106,21 @@ def _protocols(study: Study, runs: pd.DataFrame) -> str:
 
 
 def _accuracies(methods: dict[str, pd.DataFrame], title: str, is_wisconsin: bool) -> Table:
-    columns = {"validation_accuracy": "Validation (%)", "test_accuracy": "Test (%)"}
+    columns = {
+        "validation_accuracy": "Validation accuracy (%)",
+        "test_accuracy": "Test accuracy (%)",
+    }
     if is_wisconsin and methods["hybrid"]["next_rows_accuracy"].notna().all():
-        columns["next_rows_accuracy"] = "Rows 421 to 583 (%)"
+        columns["next_rows_accuracy"] = "On rows 421 to 583 (%)"
     rows = []
     for method, (validation, test, spread) in findings.PUBLISHED.items():
-        published = [f"{validation:.2f}", f"{test:.2f} ± {spread:.2f}"] * is_wisconsin
         for key, name in [(f"{method}-tuned", "tuned"), (method, "paper's settings")]:
             cells = [percent(methods[key], column) for column in columns]
-            rows.append([f"{_NAMES[method]}, {name}", *cells, *published])
-    header = [
-        "Method",
-        *columns.values(),
-        *["Published validation", "Published test"] * is_wisconsin,
-    ]
+            rows.append([f"{_NAMES[method]}, {name}", *cells])
+        if is_wisconsin:
+            published = [f"{validation:.2f}", f"{test:.2f} ± {spread:.2f}", ""][: len(columns)]
+            rows.append([f"{_NAMES[method]}, as published", *published])
+    header = ["Method", *columns.values()]
     note = (
         "A tuned method's validation accuracy is optimistic, since those rows chose its settings."
     )
@@ -140,7 +143,7 @@ def _rivals(
             *([percent(in_order[method], "test_accuracy")] if in_order else []),
         ]
 
-    header = ["Method", "Passes", "Accuracy (%)", "Balanced accuracy (%)", "Error"]
+    header = ["Method", "Passes", "Accuracy (%)", "Balanced (%)", "Error"]
     header += ["Offspring beat the elite (% of generations)"]
     header += ["Accuracy in file order (%)"] * bool(in_order)
     title = "Test rows, with the paper's settings"

@@ -14,11 +14,8 @@ from evodx.studies.comparing import Claim, difference
 from evodx.studies.study import Study
 from evodx.tables.cohort import Cohort
 
-FILE_NAMES = (
-    ["report.html", "runs.csv", "figures/figure-#.svg"]
-    + [f"figures/figure-#{panel}.svg" for panel in "abc"]
-    + ["figures/differences.svg"]
-)
+_FIGURES = [f"figures/figure-#{panel}.svg" for panel in ("", "a", "b", "c")]
+FILE_NAMES = ["report.html", "runs.csv", *_FIGURES]
 
 
 class Table(NamedTuple):
@@ -38,6 +35,7 @@ class Section(NamedTuple):
 @dataclass(frozen=True)
 class StudyReport:
     title: str
+    introduction: str
     answers: list[str]
     claims: list[Claim]
     summary: Table  # the one to print
@@ -47,7 +45,7 @@ class StudyReport:
 
 
 def percent(rows: pd.DataFrame, column: str) -> str:
-    return f"{100 * rows[column].mean():.2f} ± {100 * rows[column].std():.2f}"
+    return f"{100 * rows[column].mean():.2f}\xa0±\xa0{100 * rows[column].std():.2f}"
 
 
 def paired_cells(first: pd.DataFrame, second: pd.DataFrame, *columns: str) -> list[str]:
@@ -67,8 +65,9 @@ def write_study(folder: Path, report: StudyReport, study: Study, cohort: Cohort)
     claims = Table(
         ["Claim", "Verdict", "Evidence"],
         report.claims,
-        "Held: the whole 95% interval of the paired difference is on the claim's side. Reversed: "
-        "it is on the other. Not shown: it includes zero, which does not prove the two equal.",
+        "The evidence is a paired difference with its 95% interval. Held: the whole interval is on "
+        "the claim's side. Reversed: it is on the other. Not shown: it includes zero, which does "
+        "not prove the two equal.",
     )
     method = [
         *report.method,
@@ -77,7 +76,7 @@ def write_study(folder: Path, report: StudyReport, study: Study, cohort: Cohort)
         "corrected t; none is adjusted for the number of comparisons. ± is the standard deviation "
         "over runs. Error is the mean squared error of the predicted probabilities. runs.csv has "
         "every run.",
-        " ".join(cohort.decisions),
+        *([" ".join(cohort.decisions)] if cohort.decisions else []),
     ]
     sections = [
         Section("The paper's claims, on this table", tables=[claims]),
@@ -87,8 +86,9 @@ def write_study(folder: Path, report: StudyReport, study: Study, cohort: Cohort)
     page = render(
         "study.html",
         title=report.title,
-        subtitle=f"{cohort.source}: {cohort.target}, {sample.n_classes} classes, from "
-        f"{sample.X.shape[1]:,} inputs in {len(sample.y):,} rows. {study.runs} runs, seed {study.seed}.",
+        subtitle=f"{study.runs} runs on {cohort.source}, seed {study.seed}: {cohort.target} "
+        f"({sample.n_classes} classes), {sample.X.shape[1]:,} inputs, {len(sample.y):,} rows.",
+        introduction=report.introduction,
         warnings=[*cohort.warnings, *study.warnings],
         answers=report.answers,
         sections=sections,

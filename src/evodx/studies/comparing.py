@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from evodx.arrays import Array
 from evodx.evaluation.intervals import overlapping_splits_interval
 
 Verdict = Literal["Held", "Not shown", "Reversed"]
@@ -63,14 +65,29 @@ def by_method(runs: pd.DataFrame, protocol: str = "random") -> dict[str, pd.Data
 def accuracy_claim(statement: str, first: pd.DataFrame, second: pd.DataFrame) -> Claim:
     gain = difference(first, second, "test_accuracy")
     one, other = (rows["test_accuracy"].mean() for rows in (first, second))
-    return Claim(statement, gain.verdict(), f"{one:.2%} against {other:.2%}: {gain} points")
+    return Claim(statement, gain.verdict(), f"Test accuracy {one:.2%} against {other:.2%}: {gain}")
 
 
 def accuracy_sentence(subject: str, first: pd.DataFrame, rival: str, second: pd.DataFrame) -> str:
-    gain = difference(first, second, "test_accuracy")
+    gain, error = (difference(first, second, f"test_{name}") for name in ("accuracy", "error"))
     relation = gain.wording("more", "less", "not clearly more or less")
-    one, other = (rows["test_accuracy"].mean() for rows in (first, second))
-    return (
-        f"{subject} was {relation} accurate than {rival}: {one:.1%} against {other:.1%}, "
+    one, other = (rows[["test_accuracy", "test_error"]].mean().tolist() for rows in (first, second))
+    sentence = (
+        f"{subject} was {relation} accurate than {rival}: {one[0]:.1%} against {other[0]:.1%}, "
         f"a difference of {gain} points."
     )
+    if quality := error.wording("better", "worse", ""):
+        sentence += f" Its probabilities were {quality}: error {one[1]:.4f} against {other[1]:.4f}."
+    return sentence
+
+
+def guessing_warnings(subject: str, rows: pd.DataFrame, classes: Array) -> list[str]:
+    """On a table with one common class, a high accuracy can mean nothing."""
+    guessing = np.bincount(classes).max() / len(classes)
+    if difference(rows, rows.assign(test_accuracy=guessing), "test_accuracy").low > 0:
+        return []
+    return [
+        f"{subject} was not clearly more accurate than always answering the commonest class, which "
+        f"scores {guessing:.1%}. Its balanced accuracy, the mean of the classes' accuracies, was "
+        f"{rows['test_balanced_accuracy'].mean():.1%}."
+    ]

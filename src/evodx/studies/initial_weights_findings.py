@@ -4,23 +4,35 @@ import numpy as np
 import pandas as pd
 
 from evodx.arrays import Array
-from evodx.studies.comparing import Claim, accuracy_claim, accuracy_sentence, by_method, difference
+from evodx.studies.comparing import (
+    Claim,
+    accuracy_claim,
+    accuracy_sentence,
+    by_method,
+    difference,
+    guessing_warnings,
+)
 from evodx.studies.initial_weights import FULL_METHOD
+from evodx.studies.splits import Sample
 
 
-def answers(runs: pd.DataFrame) -> list[str]:
+def answers(runs: pd.DataFrame, sample: Sample) -> list[str]:
     methods = by_method(runs)
     plain, chosen, full = methods["backprop"], methods["ga-weights"], methods[FULL_METHOD]
     saving = difference(chosen, plain, "epochs")
+    pace = saving.wording("faster", "slower", "not clearly faster or slower")
     speed = (
-        f"From GA-chosen weights, training took {saving.wording('fewer', 'more', 'no clearly different number of')} "
-        f"epochs: {chosen['epochs'].mean():.1f} against {plain['epochs'].mean():.1f}, a difference "
-        f"of {saving}. The search itself scored {chosen['search_passes'].mean():,.0f} networks."
+        f"It was {pace}: {chosen['epochs'].mean():.1f} epochs against "
+        f"{plain['epochs'].mean():.1f}, a difference of {saving}. That leaves out the search, "
+        f"which scored {chosen['search_passes'].mean():,.0f} networks."
     )
     if not (plain["converged"].any() or chosen["converged"].any()):
         speed = "Training never reached the target error, from random or from GA-chosen weights."
     return [
-        accuracy_sentence("Training from GA-chosen weights", chosen, "from random weights", plain),
+        *guessing_warnings("The paper's whole recipe", full, sample.y),
+        accuracy_sentence(
+            "Training from GA-chosen weights", chosen, "training from random weights", plain
+        ),
         speed,
         f"Of {plain['inputs'].max()} inputs, signal-to-noise selection kept "
         f"{full['inputs'].mean():.1f} on average and the genetic algorithm "
@@ -38,25 +50,25 @@ def claims(runs: pd.DataFrame) -> list[Claim]:
     methods = by_method(runs)
     plain, chosen = methods["backprop"], methods["ga-weights"]
     saving, reached = (difference(chosen, plain, column) for column in ("epochs", "converged"))
+    n_fewer = np.sum(chosen["epochs"].to_numpy() < plain["epochs"].to_numpy())
     return [
+        accuracy_claim("Figure 7: GA-chosen weights beat random weights", chosen, plain),
         accuracy_claim(
-            "GA-chosen weights are more accurate than random weights (Figure 7)", chosen, plain
-        ),
-        accuracy_claim(
-            "GA-chosen weights are more accurate than GA-selected inputs (Figure 7)",
+            "Figure 7: GA-chosen weights beat GA-selected inputs",
             chosen,
             methods["ga-inputs"],
         ),
         Claim(
             "GA-chosen weights converge in fewer epochs",
             saving.verdict(),
-            f"{chosen['epochs'].mean():.1f} against {plain['epochs'].mean():.1f}: {saving} epochs",
+            f"{chosen['epochs'].mean():.1f} epochs against {plain['epochs'].mean():.1f}: {saving}; "
+            f"fewer in {n_fewer} of {len(plain)} runs",
         ),
         Claim(
             "GA-chosen weights get stuck less often",
             reached.verdict(),
-            f"{chosen['converged'].sum()} against {plain['converged'].sum()} of {len(plain)} runs "
-            "reached the target error",
+            f"Of {len(plain)} runs, {chosen['converged'].sum()} reached the target error, against "
+            f"{plain['converged'].sum()} from random weights",
         ),
         accuracy_claim(
             "Removing inputs by signal-to-noise makes the network more accurate",

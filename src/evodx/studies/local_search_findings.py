@@ -2,26 +2,38 @@
 
 import pandas as pd
 
-from evodx.studies.comparing import Claim, accuracy_claim, accuracy_sentence, by_method, difference
+from evodx.studies.comparing import (
+    Claim,
+    accuracy_claim,
+    accuracy_sentence,
+    by_method,
+    difference,
+    guessing_warnings,
+)
 from evodx.studies.local_search import SWEEPS
+from evodx.studies.splits import Sample
 
 # Table 1, in percent: validation accuracy, test accuracy and its standard deviation.
 PUBLISHED = {"hybrid": (97.500, 99.579, 0.314), "backprop": (96.217, 97.202, 0.584)}
 PUBLISHED_GAIN = PUBLISHED["hybrid"][1] - PUBLISHED["backprop"][1]
 
-# For each sweep: the claim, and the better and the worse of two values by that claim.
-_TRENDS = {
-    "backprop-rate": (
-        "Back-propagation errs less at a learning rate of 0.1 than of 1 (Figure 5)",
+# The claim, its sweep, the rows it speaks of, and the values it expects to be better and worse.
+_TRENDS = [
+    (
+        "Figure 5: back-propagation errs less at a rate of 0.1 than 1",
+        "backprop-rate",
+        "test",
         0.1,
         1,
     ),
-    "generations": ("100 generations err less than 1 (Figure 6a)", 100, 1),
-    "training-size": ("All the training rows err less than a tenth of them (Figure 6b)", 1, 0.1),
-    "population": ("20 individuals err less than 2 (Figure 6c)", 20, 2),
-    "hybrid-rate": ("The hybrid errs less at a learning rate of 0.1 than of 1 (Figure 7a)", 0.1, 1),
-    "local-epochs": ("20 local epochs err less than 1 (Figure 7b)", 20, 1),
-}
+    ("Figure 6a: 100 generations fit better than 1", "generations", "train", 100, 1),
+    ("Figure 6c: 20 individuals fit better than 2", "population", "train", 20, 2),
+    ("Figure 7a: the hybrid errs less at a rate of 0.1 than 1", "hybrid-rate", "test", 0.1, 1),
+    ("Figure 7b: 20 local epochs fit better than 1", "local-epochs", "train", 20, 1),
+    ("Figure 7b: 20 local epochs overfit, so 1 errs less", "local-epochs", "test", 1, 20),
+    ("Figure 9: the paper's mix fits better than evolution alone", "fixed-passes", "train", 3, 0),
+    ("Figure 9: it fits better than local search alone", "fixed-passes", "train", 3, 150),
+]
 
 
 def swept(runs: pd.DataFrame, experiment: str) -> dict[float, pd.DataFrame]:
@@ -30,33 +42,36 @@ def swept(runs: pd.DataFrame, experiment: str) -> dict[float, pd.DataFrame]:
     return dict(iter(rows.groupby(SWEEPS[experiment].varied)))
 
 
-def answers(runs: pd.DataFrame, is_wisconsin: bool) -> list[str]:
+def answers(runs: pd.DataFrame, sample: Sample) -> list[str]:
     methods = by_method(runs)
     hybrid, backprop = methods["hybrid-tuned"], methods["backprop-tuned"]
     found = [
         accuracy_sentence("The hybrid", hybrid, "back-propagation", backprop),
         accuracy_sentence("The hybrid", hybrid, "logistic regression", methods["logistic"]),
         _how_much_local_search(runs),
-        f"With the paper's clipped mutation an offspring beat the elite in "
-        f"{methods['hybrid']['offspring_won'].mean():.1%} of generations, and without clipping in "
-        f"{methods['hybrid-unclipped']['offspring_won'].mean():.1%}. In the others, only "
-        "back-propagation moved the best network.",
+        "An offspring beat the best network so far in "
+        f"{methods['hybrid']['offspring_won'].mean():.1%} of generations with the paper's clipped "
+        f"mutation, and in {methods['hybrid-unclipped']['offspring_won'].mean():.1%} without "
+        "clipping. In the other generations only back-propagation changed that network.",
     ]
-    if is_wisconsin:
-        gain = difference(hybrid, backprop, "test_accuracy")
-        inside = 100 * gain.low <= PUBLISHED_GAIN <= 100 * gain.high
-        found[0] += (
-            f" The published {PUBLISHED_GAIN:+.2f} is {'inside' if inside else 'outside'} that interval."
-        )
-        in_order = by_method(runs, "file-order")
-        found.insert(
-            1,
-            f"The paper's {PUBLISHED['hybrid'][1]}% came from one split. Tested on the file's last "
-            f"163 rows, the hybrid scores {in_order['hybrid-tuned']['test_accuracy'].mean():.1%}, "
-            f"back-propagation {in_order['backprop-tuned']['test_accuracy'].mean():.1%} and "
-            f"logistic regression {in_order['logistic']['test_accuracy'].mean():.1%}.",
-        )
-    return found
+    if sample.is_wisconsin:
+        found.insert(1, _against_the_paper(runs))
+    return guessing_warnings("The hybrid", hybrid, sample.y) + found
+
+
+def _against_the_paper(runs: pd.DataFrame) -> str:
+    methods = by_method(runs)
+    gain = difference(methods["hybrid-tuned"], methods["backprop-tuned"], "test_accuracy")
+    side = "inside" if 100 * gain.low <= PUBLISHED_GAIN <= 100 * gain.high else "outside"
+    last = {
+        name: rows["test_accuracy"].mean() for name, rows in by_method(runs, "file-order").items()
+    }
+    return (
+        f"The paper reports {PUBLISHED['hybrid'][1]}% and a gain of {PUBLISHED_GAIN:.2f} points, "
+        f"which is {side} that interval. Tested on the file's last 163 rows instead, the hybrid "
+        f"scores {last['hybrid-tuned']:.1%}, back-propagation {last['backprop-tuned']:.1%} and "
+        f"logistic regression {last['logistic']:.1%}."
+    )
 
 
 def _how_much_local_search(runs: pd.DataFrame) -> str:
@@ -68,34 +83,30 @@ def _how_much_local_search(runs: pd.DataFrame) -> str:
         for epochs, rows in mixes.items()
         if difference(rows, mixes[best], "validation_error").low > 0
     ]
-    others = (
-        f"Clearly worse: {', '.join(worse)}." if worse else "No other amount was clearly worse."
-    )
+    others = f"It was clearly higher with {', '.join(worse)} local epochs."
     return (
-        f"Of 0 to 150 local epochs a generation, at equal passes, {best:g} gave the lowest "
-        f"validation error. {others}"
+        f"At equal passes over the data, validation error was lowest with {best:g} local "
+        f"epoch{'s' * (best != 1)} a generation; 0 to 150 were tried. "
+        f"{others if worse else 'No other amount was clearly worse.'}"
     )
 
 
 def claims(runs: pd.DataFrame) -> list[Claim]:
-    methods, mixes = by_method(runs), swept(runs, "fixed-passes")
+    methods = by_method(runs)
     found = [
-        accuracy_claim(f"The hybrid is more accurate than {rival}", methods[first], methods[second])
-        for first, second, rival in [
-            ("hybrid-tuned", "backprop-tuned", "back-propagation (Table 1)"),
-            ("hybrid", "ga", "the genetic algorithm alone, at equal passes"),
-            ("hybrid", "multi-start", "multi-start back-propagation, at equal passes"),
+        accuracy_claim(statement, methods[first], methods[second])
+        for statement, first, second in [
+            ("Table 1: the hybrid beats back-propagation", "hybrid-tuned", "backprop-tuned"),
+            ("It beats the genetic algorithm alone, at equal passes", "hybrid", "ga"),
+            ("It beats multi-start back-propagation, at equal passes", "hybrid", "multi-start"),
         ]
     ]
-    for experiment, (statement, better, worse) in _TRENDS.items():
-        sweep = swept(runs, experiment)
-        found.append(_error_claim(statement, sweep[better], sweep[worse]))
-    for epochs, rival in [(0, "evolution alone"), (150, "local search alone")]:
-        statement = f"The paper's mix errs less than {rival} (Figure 9)"
-        found.append(_error_claim(statement, mixes[3], mixes[epochs]))
+    for statement, experiment, part, better, worse in _TRENDS:
+        sweep, column = swept(runs, experiment), f"{part}_error"
+        change = difference(sweep[better], sweep[worse], column)
+        evidence = (
+            f"{'Test' if part == 'test' else 'Training'} error {sweep[better][column].mean():.4f} "
+            f"against {sweep[worse][column].mean():.4f}: {change}"
+        )
+        found.append(Claim(statement, change.verdict(), evidence))
     return found
-
-
-def _error_claim(statement: str, first: pd.DataFrame, second: pd.DataFrame) -> Claim:
-    test, train = (difference(first, second, f"{part}_error") for part in ("test", "train"))
-    return Claim(statement, test.verdict(), f"Test error {test}; training error {train.mean:+z.4f}")

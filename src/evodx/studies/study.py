@@ -56,7 +56,7 @@ class Study:
         if len(self.sample.y) <= self.max_rows:
             return []
         return [
-            f"Each run uses a sample of about {self.max_rows:,} of the {len(self.sample.y):,} rows. "
+            f"Each run samples about {self.max_rows:,} of the {len(self.sample.y):,} rows. "
             "Raise --max-rows to use more."
         ]
 

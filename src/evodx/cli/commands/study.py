@@ -41,7 +41,7 @@ def command(
             min=2,
             max=10_000,
             metavar="N",
-            help="Default: 50 for local-search and 30 for initial-weights, or fewer on large tables.",
+            help="Default: 50 for local-search, 30 for initial-weights; fewer on large tables.",
         ),
     ] = None,
     max_rows: Annotated[
