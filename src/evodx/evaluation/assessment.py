@@ -14,6 +14,7 @@ from evodx.evaluation.characteristics import describe
 from evodx.evaluation.importance import Shuffled, effect_curves, rank_columns
 from evodx.evaluation.metrics import paired_difference, score
 from evodx.evaluation.problem import Problem, per_row
+from evodx.evaluation.record import Record
 from evodx.evaluation.resampling import patients_per_class
 from evodx.evaluation.results import Evaluation
 from evodx.tables.encoding import Column
@@ -47,6 +48,7 @@ def assess(
     shuffled: list[Shuffled],
     requests: Requests,
     prevalence: float | None,
+    record: Record,
     **facts: Any,
 ) -> Evaluation:
     """`facts` are the fields of `Evaluation` that only the caller knows."""
@@ -68,6 +70,10 @@ def assess(
 
     return Evaluation(
         task=problem.task,
+        target=record.target,
+        threshold=record.threshold,
+        threshold_rule=record.threshold_rule,
+        record=record,
         classes=problem.classes,
         positive=problem.positive,
         inputs=[column.name for column in columns],

@@ -1,7 +1,7 @@
 """A fitted model on a cohort that it has never seen. Nothing is refitted."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -57,10 +57,9 @@ def evaluate_external(
         thresholds = None if threshold is None else np.full((1, len(rows)), float(threshold))
         return Forecast(problem.outputs(source.predict(numbers), classes)[None], thresholds)
 
-    threshold, rule = record.threshold, record.threshold_rule
-    if threshold is None and problem.task == "binary":
-        threshold, rule = 0.5, "the model has no other"
-    own = forecast(predictor, threshold)
+    if record.threshold is None and problem.task == "binary":
+        record = replace(record, threshold=0.5, threshold_rule="none was saved with the model")
+    own = forecast(predictor, record.threshold)
     is_baseline = not record.baseline and hasattr(model, "penalty_")
     baseline = own if is_baseline else None
     if record.baseline:
@@ -80,11 +79,8 @@ def evaluate_external(
         [shuffle_columns(problem, predictor, classes, rows, seed=0)],
         requests,
         prevalence,
-        target=record.target,
         design="external",
         validation="external validation",
-        threshold=threshold,
-        threshold_rule=rule,
         is_baseline=is_baseline,
         input_shifts=shifts(problem, columns, record.inputs),
         record=record,

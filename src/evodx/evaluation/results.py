@@ -61,7 +61,7 @@ class Evaluation:
     characteristics: Characteristics = field(metadata=_NOT_IN_JSON)
     held_out: HeldOut = field(metadata=_NOT_IN_JSON)
     estimator: Any = field(metadata=_NOT_IN_JSON)  # fitted on all rows
-    record: Record | None = field(default=None, metadata=_NOT_IN_JSON)  # to save beside it
+    record: Record = field(metadata=_NOT_IN_JSON)  # to save beside it
 
     @property
     def labels(self) -> list[str]:

@@ -113,6 +113,17 @@ def evaluate(
     model, baseline = final["model"].estimator, final.get("baseline", final["model"]).estimator
     candidates = baseline.predictor_.encoding.columns
     columns = model.predictor_.encoding.columns if isinstance(model, Model) else candidates
+    record = Record(
+        target=str(per_row(y, len(everyone), "outcome").name),
+        positive=problem.positive,
+        threshold=final["model"].threshold,
+        threshold_rule=str(rule) if problem.task == "binary" else "",
+        validation=validation,
+        rows=len(everyone),
+        inputs=summarise(problem, columns),
+        prevalence=prevalence,
+        baseline=baseline_to_record(final.get("baseline"), columns),
+    )
     result = assess(
         problem,
         held_out,
@@ -121,11 +132,9 @@ def evaluate(
         [trained.shuffled for _, trained in runs["model"] if trained.shuffled],
         requests,
         prevalence,
-        target=str(per_row(y, len(everyone), "outcome").name),
+        record=record,
         design="cross-validation" if holdout is None else "holdout",
         validation=validation,
-        threshold=final["model"].threshold,
-        threshold_rule=str(rule) if problem.task == "binary" else "",
         is_baseline=model is baseline,
         blanks_alone=_blanks_alone(held_out, forecasts["blanks"]) if "blanks" in runs else None,
         sample_size=sample_size.riley(held_out, problem.labels, candidates, prevalence),
@@ -133,19 +142,7 @@ def evaluate(
     terms = []
     if isinstance(model, LogisticClassifier | RidgeRegressor):
         terms = linear_terms(problem, model.predictor_, model.penalty_, list(result.importance))
-    record = Record(
-        target=result.target,
-        positive=result.positive,
-        threshold=result.threshold,
-        threshold_rule=result.threshold_rule,
-        validation=validation,
-        rows=result.rows,
-        figures=result.model,
-        inputs=summarise(problem, columns),
-        prevalence=prevalence,
-        baseline=baseline_to_record(final.get("baseline"), columns),
-    )
-    return replace(result, terms=terms, record=record)
+    return replace(result, terms=terms, record=replace(record, figures=result.model))
 
 
 def _check(estimator: Any, problem: Problem, rule: ThresholdRule, prevalence: float | None) -> None:

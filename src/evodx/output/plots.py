@@ -16,6 +16,7 @@ from typing import Any
 
 from matplotlib import rcsetup, style, ticker
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -68,6 +69,12 @@ def label(text: object, width: int = 24) -> str:
         line = f"{line[: width - tail - 1]}…{line[-tail:]}"
     # Matplotlib leaves out of a legend any label that starts with an underscore.
     return f"\u200b{line}" if line.startswith("_") else line
+
+
+def percentages(*rulers: Axis) -> None:
+    """Write these axes' shares as percentages."""
+    for ruler in rulers:
+        ruler.set_major_formatter(lambda share, _: f"{round(100 * share, 8):g}%")
 
 
 @contextmanager

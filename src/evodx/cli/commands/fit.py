@@ -1,0 +1,112 @@
+"""`evodx fit`: from a table to a validated model and its report."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+import typer
+
+from evodx.cli import report_options as shared
+from evodx.cli.console import note, progress
+from evodx.cli.methods import Method, make_estimator, parse_settings
+from evodx.cli.table_options import open_cohort, training_options
+from evodx.files import atomic_folder, check_folder
+from evodx.output.result_files import FIT_FILES
+from evodx.tables.options import TableOptions
+
+
+def _option(metavar: str, help: str, *names: str, **limits: Any) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, **limits)
+
+
+@training_options
+def command(
+    context: typer.Context,
+    table: TableOptions,
+    method: Annotated[Method, typer.Option(help="How to train the model.")] = Method.auto,
+    out: shared.Out = None,
+    sensitivity: Annotated[
+        float | None, _option("SHARE", "Set the threshold to find this share of cases, as 0.95.")
+    ] = None,
+    cost_ratio: Annotated[
+        float | None, _option("R", "Set the threshold so that a missed case costs R false alarms.")
+    ] = None,
+    threshold: Annotated[
+        float | None, _option("RISK", "Call this risk or more positive. Default: the average risk.")
+    ] = None,
+    prevalence: Annotated[
+        float | None, _option("SHARE", "Correct case-control risks to this prevalence.")
+    ] = None,
+    holdout: Annotated[
+        str | None, _option("COL=VALUE", "Validate on this site or period, not by folds.")
+    ] = None,
+    compare: shared.Compare = None,
+    subgroup: shared.Subgroup = None,
+    max_inputs: Annotated[int | None, _option("K", "Use at most K columns.", min=1)] = None,
+    missing_flags: Annotated[
+        bool, typer.Option(help="Whether the model is told which cells were blank.")
+    ] = True,
+    settings: Annotated[
+        list[str] | None, _option("NAME=VALUE", "Any parameter of the estimator.", "--set")
+    ] = None,
+    folds: Annotated[int, _option("N", "Folds of cross-validation.", min=2)] = 5,
+    repeats: Annotated[
+        int | None, _option("N", "Default: 5 for small tables, down to 1.", min=1, max=1000)
+    ] = None,
+    seed: Annotated[int, _option("N", "Fixes the folds and the training.", min=0)] = 0,
+    jobs: Annotated[int | None, _option("N", "Cores to use. Default: all.", min=1)] = None,
+    scheduler: Annotated[
+        str | None, _option("ADDRESS", "Send the folds to this Dask scheduler.")
+    ] = None,
+    save_predictions: shared.SavePredictions = False,
+    overwrite: shared.Overwrite = False,
+) -> None:
+    """Train a model, validate it against logistic regression, and write a report."""
+    out = out or shared.default_folder(table)
+    check_folder(out, FIT_FILES, overwrite=overwrite, inputs=[table.data])
+    chosen = {"random_state": seed, "missing_flags": missing_flags}
+    chosen |= {"max_inputs": max_inputs} if max_inputs else {}
+    chosen |= parse_settings(settings or ())
+    cohort = open_cohort(table, set_aside=[name for name in (compare, holdout) if name])
+    estimator = make_estimator(method, cohort.task == "regression", chosen)
+
+    import pandas as pd
+
+    from evodx.evaluation.validation import evaluate
+
+    if method != Method.logistic and scheduler is None:
+        from evodx.engine.kernel_cache import is_compiled
+
+        if not is_compiled():
+            note("Compiling the training kernels. This happens once.")
+    with progress("Fitting and validating") as advance:
+        result = evaluate(
+            estimator,
+            cohort.X,
+            pd.Series(cohort.y, name=cohort.target),
+            cohort.groups,
+            threshold=threshold,
+            sensitivity=sensitivity,
+            cost_ratio=cost_ratio,
+            prevalence=prevalence,
+            holdout=holdout and pd.Series(cohort.rows_where(holdout, "--holdout"), name=holdout),
+            folds=folds,
+            repeats=repeats,
+            random_state=seed,
+            n_jobs=jobs or -1,
+            scheduler=scheduler,
+            progress=advance,
+            **shared.breakdowns(cohort, compare, subgroup),
+        )
+
+    from evodx.output.model_file import save
+    from evodx.output.report import write_result
+
+    with atomic_folder(out, FIT_FILES, overwrite=overwrite, inputs=[table.data]) as drafts:
+        save(
+            result.estimator, drafts / "model.evodx", replace(result.record, reading=cohort.reading)
+        )
+        line = shared.command_line(context)
+        write_result(drafts, result, cohort, line, seed, predictions=save_predictions)
+    shared.show(
+        result, out, ["model.evodx", "metrics.json"] + ["predictions.csv"] * save_predictions
+    )

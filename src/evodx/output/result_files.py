@@ -1,0 +1,11 @@
+"""Every file that `fit` and `evaluate` can write. A light module: they check these first."""
+
+_FIGURES = (
+    *("roc", "precision-recall", "calibration", "decision-curve", "risks", "confusion"),
+    *("predicted", "residuals", "importance", "evolution", "effect-#"),
+)
+REPORT_FILES = (
+    *("report.html", "metrics.json", "predictions.csv"),
+    *(f"figures/{name}.svg" for name in _FIGURES),
+)
+FIT_FILES = ("model.evodx", *REPORT_FILES)
