@@ -29,6 +29,7 @@ class Cohort:
     warnings: tuple[str, ...] = ()  # sentences that deserve prominence, not among `decisions`
     reading: dict[str, Any] = field(default_factory=dict)  # JSON: how to read a new file alike
     source: str = ""
+    file_rows: Array | None = None  # each row's 0-based position among the rows read
 
     def column(self, wanted: str, option: str = "") -> str:
         """The name in `table` for a user's name or position. `option` is for the error."""
@@ -36,7 +37,7 @@ class Cohort:
 
     def rows_where(self, condition: str, option: str = "") -> Array:
         """Which rows meet `COL=VALUE` or `COL=A,B`. It is an error if none does."""
-        return rows_where(self.table, condition, option)
+        return rows_where(self.table, condition, option, self.reading.get("labels", {}))
 
     def take(self, rows: Array) -> Self:
         """The cohort of some rows, given as a mask or as positions."""
@@ -44,6 +45,7 @@ class Cohort:
             self,
             X=self.X.iloc[rows].reset_index(drop=True),
             y=self.y[rows],
+            file_rows=None if self.file_rows is None else self.file_rows[rows],
             groups=None if self.groups is None else self.groups[rows],
             table=self.table.iloc[rows].reset_index(drop=True),
         )

@@ -1,0 +1,85 @@
+"""`evodx inspect`: how a table is read, before any model is fitted to it."""
+
+from typing import TYPE_CHECKING
+
+from evodx.cli.console import result, result_table
+from evodx.cli.table_options import training_options
+from evodx.tables.names import counted
+from evodx.tables.options import TableOptions
+
+if TYPE_CHECKING:
+    from evodx.tables.inspection import ColumnSummary
+    from evodx.tables.preparing import Survey
+
+_HEADER = "#", "Column", "Type", "Role", "Missing", "Wrong type", "Outliers", "SNR", "Values"
+_CELLS_SHOWN = 5
+
+
+@training_options
+def command(table: TableOptions) -> None:
+    """Show how a table is read: types, roles, faults in the data and suspected leaks."""
+    from evodx.tables.inspection import count_duplicates, summarise_columns
+    from evodx.tables.preparing import survey_table
+
+    survey = survey_table(table)
+    columns = summarise_columns(survey)
+    result("\n".join(survey.selection.decisions) + "\n")
+    result_table(_HEADER, (_row(position, column) for position, column in enumerate(columns, 1)))
+    _print_outcome(survey)
+    whole, modelled = count_duplicates(survey)
+    alike = f" ({modelled:,} on the inputs and outcome alone)" if modelled > whole else ""
+    result(f"\nDuplicate rows: {whole:,}{alike}")
+    _print_list("Cells of the wrong type", [_wrong_cells(c) for c in columns if c.wrong])
+    if survey.outcome is not None:
+        stop = ". This stops `evodx fit` until --ignore or --keep decides."
+        leaks = [f"{x.column}: {x.evidence}{stop if x.certain else ''}" for x in survey.leaks]
+        _print_list("Suspected leaks", leaks)
+    _print_list("Warnings", survey.selection.warnings)
+
+
+def _row(position: int, column: "ColumnSummary") -> list[object]:
+    ratio = column.signal_to_noise
+    return [
+        position,
+        column.name,
+        column.kind,
+        column.role,
+        "<0.1%" if 0 < column.missing < 0.001 else f"{column.missing:.1%}",
+        len(column.wrong) if column.kind == "number" else "",
+        "" if column.outliers is None else column.outliers,
+        "" if ratio is None else f"{ratio:.2f}",
+        column.values,
+    ]
+
+
+def _print_outcome(survey: "Survey") -> None:
+    outcome = survey.outcome
+    if outcome is None:
+        result("\nAdd --target COL for class counts, signal-to-noise ratios (SNR) and leak checks.")
+        return
+    compared = "a class from the rest" if outcome.classes else "high outcomes from low ones"
+    result(f"SNR, the signal-to-noise ratio, is how well the column alone tells {compared}.")
+    if outcome.classes:
+        result()
+        rows = [
+            (
+                label,
+                f"{count:,}",
+                f"{count / len(outcome.y):.1%}",
+                "positive" * (label == outcome.positive),
+            )
+            for label, count in outcome.class_counts().items()
+        ]
+        result_table(("Class", "Rows", "Share", ""), rows)
+
+
+def _wrong_cells(column: "ColumnSummary") -> str:
+    shown = ", ".join(f"{text[:30]!r} in {place}" for place, text in column.wrong[:_CELLS_SHOWN])
+    hidden = len(column.wrong) - _CELLS_SHOWN
+    return f"{column.name}: {shown}" + (f" and {counted(hidden, 'other')}" if hidden > 0 else "")
+
+
+def _print_list(title: str, items: list[str]) -> None:
+    result(f"{title}:{'' if items else ' none'}")
+    for item in items:
+        result(f"  {item}")

@@ -1,0 +1,58 @@
+"""`evodx predict`: a saved model's answers for new patients."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evodx.cli.console import note, result
+from evodx.cli.table_options import file_options, print_decisions
+from evodx.tables.names import counted
+from evodx.tables.options import TableOptions
+
+
+@file_options
+def command(
+    model: Annotated[Path, typer.Argument(help="A model.evodx file, or the folder that holds it.")],
+    table: TableOptions,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A .csv or .xlsx file. Without it, CSV is printed."),
+    ] = None,
+    explain: Annotated[
+        bool,
+        typer.Option("--explain", help="Add each row's leading inputs and the ensemble's spread."),
+    ] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace an earlier FILE.")
+    ] = False,
+) -> None:
+    """Write a table's rows with a prediction and probabilities added to each."""
+    from evodx.output.model_file import read_model
+    from evodx.output.predictions import predict_rows
+    from evodx.output.table_file import check_table_file, write_csv, write_table
+    from evodx.tables.new_rows import read_new_rows
+
+    if (model / "model.evodx").is_file():
+        model = model / "model.evodx"
+    inputs = model, table.data
+    if out is not None:
+        check_table_file(out, overwrite=overwrite, inputs=inputs)
+    saved = read_model(model)
+    reading = saved.record.reading if saved.record else {}
+    new = read_new_rows(table, saved.predictor.encoding.columns, reading)
+    found = predict_rows(saved, new, decimal=table.decimal, explained=explain)
+    print_decisions(found.notes, found.warnings)
+    if out is not None:
+        write_table(found.table, out, numeric=found.numeric, overwrite=overwrite, inputs=inputs)
+        note(f"Wrote {counted(len(new.X), 'row')} to {out}.")
+    elif sys.stdout.isatty():
+        text = io.StringIO()
+        write_csv(found.table, text)
+        result(text.getvalue().rstrip("\n"))
+    else:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+        write_csv(found.table, sys.stdout)

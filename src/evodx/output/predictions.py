@@ -1,0 +1,130 @@
+"""The table that `evodx predict` writes: the file's own rows, then the model's answers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from evodx.arrays import Array
+from evodx.estimators.explain import explain
+from evodx.output.model_file import SavedModel
+from evodx.tables.column_names import may_name_an_identifier
+from evodx.tables.column_types import type_column
+from evodx.tables.names import counted, listed
+from evodx.tables.new_rows import NewRows
+from evodx.tables.numbers import to_numbers
+from evodx.tables.spellings import PLAIN_NUMBER, cell_text, parse_number
+
+_LEAST_EFFECT = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    table: dict[str, Array]
+    numeric: list[str]  # the columns whose text is numbers
+    notes: list[str]
+    warnings: list[str]
+
+
+def predict_rows(
+    model: SavedModel, new: NewRows, *, decimal: str | None = None, explained: bool = False
+) -> Predictions:
+    numbers = to_numbers(new.X, model.predictor.encoding.columns)
+    predicted = model.predictor.predict(numbers)
+    record, labels = model.record, model.labels
+    notes = list(new.cells.notes)
+    warnings = (
+        [] if record else ["This model was saved without validation: its accuracy is unknown."]
+    )
+    shown = predicted.argmax(axis=1)  # the output that --explain is about
+    answers = {"prediction": predicted[:, 0]}
+    if labels:
+        chosen = shown
+        if len(labels) == 2:
+            positive = labels.index(record.positive) if record and record.positive in labels else 1
+            shown = np.full(len(numbers), positive)
+            if record and record.threshold is not None:
+                chosen = np.where(
+                    predicted[:, positive] >= record.threshold, positive, 1 - positive
+                )
+                notes.append(
+                    f"A row is {labels[positive]!r} when its probability is at least "
+                    f"{record.threshold:.4g}, the model's threshold."
+                )
+        answers = {"prediction": np.array(labels, dtype=object)[chosen]}
+        answers |= {f"probability_{label}": p for label, p in zip(labels, predicted.T, strict=True)}
+    answers["flags"] = flags = new.row_flags()
+    if len(flagged := np.flatnonzero(flags != "")):
+        warnings.append(
+            f"The column 'flags' marks {counted(len(flagged), 'row')} as less reliable. "
+            f"The first is {new.cells.place(flagged[0])} ({flags[flagged[0]]})."
+        )
+    if explained:
+        answers |= _explanation(model, new, numbers, shown)
+        subject = "the prediction" if not labels else "the predicted class's probability"
+        if len(labels) == 2:
+            subject = f"the probability of {labels[shown[0]]!r}"
+        notes.append(f"An effect is how far an input moves {subject}, against a typical value.")
+
+    table, numeric = _own_columns(new, decimal)
+    if clashes := [name for name in table if name in answers]:
+        notes.append(f"The file's own {listed(clashes)} now end in '_input'.")
+        taken = {*table, *answers}
+        table = {_unused(name, taken) if name in answers else name: c for name, c in table.items()}
+    if all(label.isdecimal() and label == str(int(label)) for label in labels):
+        numeric.append("prediction")
+    return Predictions(table | answers, numeric, notes, warnings)
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    return _unused(f"{name}_input", taken) if name in taken else name
+
+
+def _explanation(model: SavedModel, new: NewRows, numbers: Array, shown: Array) -> dict[str, Array]:
+    found = explain(model.predictor, numbers, shown)
+    names = np.array(list(new.sources.values()), dtype=object)
+    has_members = len(model.predictor.shares) > 1  # a spread of 0 would claim certainty
+    columns = {"spread": found.spread if has_members else np.full(len(numbers), np.nan)}
+    for rank, (inputs, effects) in enumerate(zip(found.columns.T, found.effects.T, strict=True), 1):
+        matters = np.abs(effects) > _LEAST_EFFECT
+        columns[f"leading_input_{rank}"] = np.where(matters, names[inputs], "")
+        columns[f"effect_{rank}"] = np.where(matters, effects, np.nan)
+    return columns
+
+
+def _own_columns(new: NewRows, decimal: str | None) -> tuple[dict[str, Array], list[str]]:
+    """Cells as they were typed, except that numbers get a decimal point and codes their labels."""
+    read = {name: new.X[column] for column, name in new.sources.items()}
+    table, numeric = dict(new.cells.columns), []
+    for name, cells in new.cells.columns.items():
+        if name in read and read[name].dtype.kind == "f":
+            values = read[name].to_numpy()
+        elif may_name_an_identifier(name):
+            continue
+        else:
+            typed = type_column(new.cells, name, (), decimal)
+            if typed.kind != "number" or typed.problem:
+                if labels := new.cells.value_labels.get(name):
+                    labelled = (labels.get(cell_text(cell), cell) for cell in cells)
+                    table[name] = np.fromiter(labelled, object, len(cells))
+                continue
+            values = typed.values
+        numeric.append(name)
+        if cells.dtype == object:
+            table[name] = _with_points(cells, values)
+    return table, numeric
+
+
+def _with_points(cells: Array, values: Array) -> Array:
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    value_of = np.empty(len(distinct))
+    value_of[codes] = values
+    for index, (cell, value) in enumerate(zip(distinct.tolist(), value_of.tolist(), strict=True)):
+        if not isinstance(cell, str) or value != value:
+            continue
+        # 1.234 looks plain, but may have been read as a thousand and more.
+        if PLAIN_NUMBER.fullmatch(cell) and abs(float(cell) - value) <= abs(value) / 2:
+            continue
+        if (number := parse_number(cell_text(cell))) and not (number.bound or number.unit):
+            distinct[index] = value
+    return np.asarray(distinct[codes])

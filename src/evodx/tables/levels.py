@@ -1,0 +1,106 @@
+"""Merging the spellings of a level, and matching text to known levels."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from evodx.arrays import Array
+from evodx.errors import InputError
+from evodx.tables.names import suggestion
+from evodx.tables.spellings import cell_text, is_genotype, level_key, parse_number
+
+_MOST_SORTED = 10_000  # more levels than this are identifiers, whose order means nothing
+
+
+def merge_levels(
+    texts: list[str], counts: Array, blank: Array
+) -> tuple[list[str], Array, list[str]]:
+    """The levels, each text's position among them (-1 if blank), and the levels that merged.
+
+    A level is spelled as most of its cells are.
+    """
+    filled = np.flatnonzero(~blank).tolist()
+    keys = [level_key(texts[index]) for index in filled]
+    spelled = [texts[index] for index in filled]
+    merged = []
+    if len(set(keys)) < len(keys):
+        spellings: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+        for key, index in zip(keys, filled, strict=True):
+            spellings[key][texts[index]] += counts[index]
+        cased = _keys_with_meaningful_case(spellings)
+        chosen = {key: max(used, key=used.__getitem__) for key, used in spellings.items()}
+        spelled = [t if key in cased else chosen[key] for key, t in zip(keys, spelled, strict=True)]
+        merged = [
+            chosen[key] for key, used in spellings.items() if len(used) > 1 and key not in cased
+        ]
+    levels = list(dict.fromkeys(spelled))
+    if len(levels) <= _MOST_SORTED:
+        levels.sort()
+    position = {level: index for index, level in enumerate(levels)}
+    positions = np.full(len(texts), -1)
+    positions[filled] = [position[text] for text in spelled]
+    return levels, positions, merged
+
+
+def _keys_with_meaningful_case(spellings: dict[str, dict[str, int]]) -> set[str]:
+    if len(spellings) == 1:  # the alleles A and a, unless they are ticks
+        return {key for key in spellings if len(key) == 1 and key not in "xyn"} or set(
+            filter(is_genotype, spellings)
+        )
+    genotypes = set(filter(is_genotype, spellings))
+    if {"i", "iii"} & spellings.keys():  # stages
+        genotypes.discard("ii")
+    totals = {key: sum(used.values()) for key, used in spellings.items()}
+    # Beside AG, a stray aa is just AA in lower case. Aa shows that case is meant.
+    has_bases = any(re.fullmatch(r"([acgt])[/|]?(?!\1)[acgt]", key) for key in totals)
+    if not has_bases and 2 * sum(totals[key] for key in genotypes) > sum(totals.values()):
+        return genotypes
+    return {key for key in genotypes if len(spellings[key]) > 2}
+
+
+class LevelMatcher:
+    """Finds the known level that a text spells, judging each text on its own."""
+
+    def __init__(self, levels: Sequence[str]) -> None:
+        self.levels = levels
+        self._exact = {cell_text(level): level for level in levels} | {
+            text: text for text in levels
+        }
+        self._similar: dict[str | float, list[str]] = defaultdict(list)
+        for level in levels:
+            for key in self._keys(cell_text(level)):
+                self._similar[key].append(level)
+        self._has_genotypes = any(
+            len(found) > 1 and is_genotype(str(key)) for key, found in self._similar.items()
+        )
+
+    @staticmethod
+    def _keys(text: str) -> list[str | float]:
+        number = parse_number(text)
+        is_plain = number is not None and not (number.bound or number.unit) and len(text) < 16
+        return [level_key(text), number.value] if number and is_plain else [level_key(text)]
+
+    def find(self, text: str) -> str | None:
+        if text in self._exact:
+            return self._exact[text]
+        for key in self._keys(text):
+            if len(found := self._similar.get(key, ())) == 1:
+                return None if self._has_genotypes and is_genotype(str(key)) else found[0]
+        return None
+
+    def find_all(self, wanted: str, labels: dict[str, str], option: str) -> list[str]:
+        """The levels in a user's list. `labels` lets a labelled level be given by its code."""
+
+        def find(text: str) -> str | None:
+            text = cell_text(text)
+            return self.find(text) or self.find(labels.get(level_key(text), ""))
+
+        found = []
+        for part in [wanted] if find(wanted) else wanted.split(","):
+            if (level := find(part)) is None:
+                hint = suggestion(part, self.levels, "values")
+                raise InputError(f"No row has the value {part.strip()!r} for {option}. {hint}")
+            found.append(level)
+        return list(dict.fromkeys(found))

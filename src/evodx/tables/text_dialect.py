@@ -1,0 +1,82 @@
+"""A text file's encoding and separator, and its records with their line numbers."""
+
+import codecs
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from evodx.errors import InputError
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # by preference: the last accepts nearly anything
+_SEPARATORS = "\t;|,"  # by preference: commas can be decimal marks
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+Record = tuple[int, list[str]]  # its first line's number, and its cells
+
+
+def find_encoding(path: Path, given: str | None) -> str:
+    if given is None:
+        with path.open("rb") as file:
+            blocks = iter(lambda: file.read(2**20) + file.readline(2**20), b"")
+            block = next((block for block in blocks if not block.isascii()), b"")
+        if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            block = block[:4]  # the rest may be cut within a character
+        matches = from_bytes(
+            block, cp_isolation=_ENCODINGS, threshold=1e3, preemptive_behaviour=False
+        )
+        possible = {name for match in matches for name in match.could_be_from_charset}
+        given = next((name for name in _ENCODINGS if name in possible), "utf_8")
+    try:
+        "".encode(given)
+    except (LookupError, ValueError):
+        raise InputError(f"There is no encoding {given!r}. Try cp1251, gbk or the like.") from None
+    name = codecs.lookup(given).name
+    return "utf-8-sig" if name == "utf-8" else name
+
+
+def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f'Line {line} starts a cell that is too long. Is a quote (") left open there?'
+        ) from None
+
+
+def find_separator(lines: list[str], given: str | None) -> str:
+    """The separator with which the csv module reads the most rows of one width.
+
+    `csv.Sniffer` gives up on title rows, and takes decimal commas for separators.
+    """
+    if given is not None:
+        separator = _SEPARATOR_NAMES.get(given, given)
+        if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+            raise InputError(f"--separator takes one character, tab or space, not {given!r}.")
+        return separator
+    if declared := re.fullmatch(rf'"?sep=([{_SEPARATORS}])"?\s*', lines[0]):
+        return declared[1]
+    best = max(_SEPARATORS, key=lambda separator: _regularity(lines, separator))
+    if _regularity(lines, best) > 0:
+        return best
+    return " " if _regularity([line.strip() for line in lines], " ") > 0.9 else ","
+
+
+def _regularity(lines: list[str], separator: str) -> float:
+    try:
+        rows = [cells for _, cells in records(lines, separator) if any(map(str.strip, cells))]
+    except InputError:
+        return 0.0
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    if not widths or (widths.total() < len(rows) / 4 and len(rows[-1]) == 1 == len(rows[0])):
+        return 0.0
+    # Cells that hold another separator or a quote count against this one, but only to break ties.
+    unsplit = re.compile(r'\S[\t;|"]\S')
+    leftovers = sum(len(unsplit.findall(cell)) for cells in rows for cell in cells)
+    return max(widths.values()) / len(rows) / (1 + leftovers / sum(map(len, rows)))

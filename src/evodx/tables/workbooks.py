@@ -1,0 +1,109 @@
+"""Excel and OpenDocument workbooks, and the choice of a sheet."""
+
+import datetime
+import re
+import zipfile
+from collections.abc import Collection
+from functools import reduce
+from pathlib import Path
+
+import numpy as np
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from evodx import limits
+from evodx.errors import InputError
+from evodx.tables.cells import Cells, check_width, columns_of, describe_skipped, name_cells
+from evodx.tables.layout import find_layout
+from evodx.tables.names import listed, lookup, loose, suggestion
+from evodx.tables.options import TableOptions
+
+_HEAD_ROWS = 200
+
+
+def read_workbook(path: Path, options: TableOptions, expected: Collection[str]) -> Cells:
+    if zipfile.is_zipfile(path):
+        _check_size(path)
+    with path.open("rb") as file:
+        book = CalamineWorkbook.from_filelike(file)  # by content: an .xls is often an .xlsx
+    sheet = _choose_sheet(book, options, expected)
+    rows = _rows(book, sheet)
+    if not rows:
+        raise InputError(f"The sheet {sheet!r} is empty.")
+    check_width(len(rows[0]))
+    lines = range(1, len(rows) + 1)
+    layout = find_layout(rows, lines, options.header, expected)
+    columns = columns_of(rows[layout.start :], len(rows[0]))
+    cells = name_cells(columns, np.array(lines[layout.start :]), layout, "row")
+    cells.notes[:0] = describe_skipped(rows, lines, layout, "row")
+    if len(book.sheet_names) > 1:
+        cells.notes.insert(0, f"Read the sheet {sheet!r} (--sheet picks another).")
+    return cells
+
+
+def _check_size(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        size = sum(part.file_size for part in archive.infolist())
+        if size > limits.MAX_UNPACKED_WORKBOOK_BYTES:
+            raise InputError(
+                f"The workbook unpacks to {size / 2**20:,.0f} MiB, and the limit is "
+                f"{limits.MAX_UNPACKED_WORKBOOK_BYTES / 2**20:,.0f} MiB. Save the sheet as CSV."
+            )
+        # The reader allocates the whole rectangle, so one far cell could use up the memory.
+        for part in filter(re.compile(r"xl/worksheets/.*\.xml").fullmatch, archive.namelist()):
+            sheet = archive.read(part)
+            far = set(re.findall(rb' r="([A-Z]{2,})[0-9]+"[^>/]*>', sheet))
+            width = max((reduce(lambda n, c: 26 * n + c - 64, name, 0) for name in far), default=26)
+            height = max(map(int, re.findall(rb'row r="([0-9]{1,12})"[^>/]*>', sheet)), default=0)
+            if width * height > limits.MAX_WORKBOOK_CELLS:
+                raise InputError(
+                    f"A sheet spans {height:,} rows by {width:,} columns, and the limit is "
+                    f"{limits.MAX_WORKBOOK_CELLS:,} cells. Delete stray cells, or save it as CSV."
+                )
+
+
+def _rows(book: CalamineWorkbook, name: str, n_rows: int | None = None) -> list[list[object]]:
+    sheet = book.get_sheet_by_name(name)
+    rows = sheet.to_python(skip_empty_area=False, nrows=n_rows) if sheet.height else []
+    return [
+        [cell if type(cell) in (float, str) else plain_cell(cell) for cell in row] for row in rows
+    ]
+
+
+def plain_cell(cell: object) -> object:
+    """A stored value as a float or as text. Dates become ISO text."""
+    if isinstance(cell, int) and not isinstance(cell, bool) and abs(cell) < 2**53:
+        return float(cell)
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    return cell if isinstance(cell, float) else str(cell)
+
+
+def _choose_sheet(book: CalamineWorkbook, options: TableOptions, expected: Collection[str]) -> str:
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sheets]
+    if options.sheet is not None:
+        if name := lookup(options.sheet, names):
+            return name
+        hint = suggestion(options.sheet, names, "sheets")
+        raise InputError(f"There is no sheet {options.sheet!r}. {hint}")
+    visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or names
+    if len(visible) == 1:
+        return visible[0]
+    wanted = {loose(name) for name in expected}
+    merits = {}
+    for name in visible:
+        if rows := _rows(book, name, _HEAD_ROWS):
+            try:
+                header = find_layout(rows, range(1, len(rows) + 1), options.header, expected).names
+            except InputError:
+                header = []
+            is_table = sum(sum(cell != "" for cell in row) > 1 for row in rows) > 1
+            merits[name] = len(wanted.intersection(map(loose, header))), is_table
+    best = [name for name, merit in merits.items() if merit == max(merits.values())]
+    if len(best) != 1:
+        raise InputError(
+            f"The workbook has the sheets {listed(names, 30)}. Choose one with --sheet."
+            if best
+            else "The workbook is empty."
+        )
+    return best[0]
