@@ -99,7 +99,7 @@ def test_a_scheduler_without_workers_is_named(tmp_path, monkeypatch):
         run_tasks(abs, [1], scheduler=cluster.address)
 
 
-def test_a_cluster_outlives_a_worker_but_not_its_scheduler(tmp_path):
+def test_a_cluster_outlives_a_worker_but_not_its_scheduler(tmp_path, monkeypatch):
     def look_up(table, row):
         time.sleep(0.03)
         return os.getpid(), table[row]
@@ -109,6 +109,9 @@ def test_a_cluster_outlives_a_worker_but_not_its_scheduler(tmp_path):
         run = partial(run_tasks, partial(look_up, table), scheduler=cluster.address)
         workers = {worker.pid: worker for worker in cluster.workers}
         killed = []
+        with monkeypatch.context() as patch, pytest.raises(InputError, match="lacks evodx 99"):
+            patch.setattr(parallel, "__version__", "99")
+            run(range(2))
 
         def kill_the_first_to_answer(_, result):  # it holds the table, and has tasks in hand
             if not killed:

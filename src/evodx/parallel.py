@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from importlib.metadata import version
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from threadpoolctl import threadpool_limits
 
+from evodx import __version__
 from evodx.errors import InputError
 
 Task = TypeVar("Task")
@@ -131,6 +133,7 @@ def _cluster(function: Callable[[Any], Any], address: str) -> Iterator[tuple[Any
         _connect(address) as client,
         parallel_config("dask", client=client) as config,
     ):
+        _check_workers(client, address)
         # joblib would keep the work on this machine if the cluster had a single thread.
         threads = max(2, sum(client.nthreads().values()))
         config["backend"].effective_n_jobs = lambda _: threads
@@ -146,17 +149,22 @@ def _connect(address: str) -> Any:
     from distributed import Client
 
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, TypeError, ValueError) as error:
         raise InputError(
             f"Cannot reach a Dask scheduler at {address} ({error}). Start one with "
             "`dask scheduler` and give the address it prints, such as tcp://HOST:8786."
         ) from None
+
+
+def _check_workers(client: Any, address: str) -> None:
     try:
         client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
     except TimeoutError:
-        client.close()
         raise InputError(
             f"The scheduler at {address} has no workers. Add some with `dask worker {address}`."
         ) from None
-    return client
+    for worker, found in client.run(version, "evodx", on_error="return").items():
+        # Any other error means that the worker has just died, which costs nothing.
+        if isinstance(found, str | ImportError) and found != __version__:
+            raise InputError(f"The worker at {worker} lacks evodx {__version__}. Install it there.")

@@ -83,8 +83,8 @@ def test_conclusions_follow_the_runs(gain, verdict, words):
 
 def test_an_accuracy_that_guessing_reaches_is_called_out():
     rows = runs_with(test_accuracy=[0.95, 0.94, 0.95], test_balanced_accuracy=[0.5] * 3)
-    assert "scores 95.0%" in guessing_warnings("A", rows, np.arange(100) // 95)[0]
-    assert not guessing_warnings("A", rows, np.arange(100) % 2)
+    assert "scores 95.0%" in guessing_warnings("A", rows.assign(test_guessing_accuracy=0.95))[0]
+    assert not guessing_warnings("A", rows.assign(test_guessing_accuracy=0.5))
 
 
 def test_error_figures_by_hand():

@@ -55,7 +55,16 @@ def test_file_order_keeps_the_order_and_is_dropped_for_a_sorted_file():
 
 def test_too_few_patients_are_refused():
     with pytest.raises(InputError, match="at least 20 patients"):
-        Sample.of(load_example("breast-cancer").take(np.arange(19)))
+        Sample.of(load_example("breast-cancer").take(np.arange(19)), 6000)
+
+
+def test_a_class_that_no_run_would_test_cannot_give_a_perfect_score():
+    cohort = load_example("breast-cancer")
+    one_case = cohort.y != cohort.positive
+    one_case[np.argmin(one_case)] = True
+    with pytest.raises(InputError, match="two classes with at least 5 patients"):
+        Sample.of(cohort.take(one_case), 6000)
+    assert sample_of(np.minimum(np.arange(200), 3)).n_rare_classes(6000) == 3
 
 
 def test_the_papers_table_is_split_as_documented():

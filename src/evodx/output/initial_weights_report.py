@@ -58,7 +58,7 @@ def build_report(study: Study, runs: pd.DataFrame, cohort: Cohort) -> StudyRepor
         "From GA-chosen weights": full["loss_curve"].tolist(),
         "From random weights": methods["snr-backprop"]["loss_curve"].tolist(),
     }
-    summary = _comparison(study, named)
+    summary = _comparison(named)
     sections = [
         Section(
             "Figure 7: random weights, selected inputs or chosen weights",
@@ -90,7 +90,7 @@ def build_report(study: Study, runs: pd.DataFrame, cohort: Cohort) -> StudyRepor
     return StudyReport(
         title="Do evolved initial weights help?",
         introduction=_INTRODUCTION,
-        answers=findings.answers(runs, study.sample),
+        answers=findings.answers(runs),
         claims=findings.claims(runs),
         summary=summary,
         sections=sections,
@@ -99,7 +99,7 @@ def build_report(study: Study, runs: pd.DataFrame, cohort: Cohort) -> StudyRepor
     )
 
 
-def _comparison(study: Study, named: dict[str, pd.DataFrame]) -> Table:
+def _comparison(named: dict[str, pd.DataFrame]) -> Table:
     def training(rows: pd.DataFrame) -> list[str]:
         if rows["epochs"].isna().any():
             return ["", ""]
@@ -119,8 +119,8 @@ def _comparison(study: Study, named: dict[str, pd.DataFrame]) -> Table:
             ]
             for name, rows in named.items()
         ],
-        f"{commonest_class_note(study)} A run converges when its training error reaches "
-        f"{_PAPER.tol}; one that does not counts {_PAPER.max_epochs:,} epochs.",
+        f"{commonest_class_note(named[_NAMES[FULL_METHOD]])} A run converges when its training "
+        f"error reaches {_PAPER.tol}; one that does not counts {_PAPER.max_epochs:,} epochs.",
     )
 
 

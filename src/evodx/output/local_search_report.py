@@ -54,7 +54,7 @@ def build_report(study: Study, runs: pd.DataFrame, cohort: Cohort) -> StudyRepor
         title = f"On the file-order split, with {study.runs} seeds"
         first_table.append(_accuracies(in_order, title, is_wisconsin))
     n_swept = runs.loc[runs["experiment"] == "fixed-passes", "run"].nunique()
-    rivals = _rivals(study, at_random, in_order)
+    rivals = _rivals(at_random, in_order)
     sections = [
         Section("Table 1: the hybrid against back-propagation", [_protocols(study)], first_table),
         Section("Rivals", tables=[rivals, _differences(at_random)]),
@@ -79,7 +79,7 @@ def build_report(study: Study, runs: pd.DataFrame, cohort: Cohort) -> StudyRepor
     return StudyReport(
         title="Does evolution help back-propagation?",
         introduction=_INTRODUCTION,
-        answers=findings.answers(runs, study.sample),
+        answers=findings.answers(runs, is_wisconsin),
         claims=findings.claims(runs),
         summary=first_table[0],
         sections=sections,
@@ -127,9 +127,7 @@ def _accuracies(methods: dict[str, pd.DataFrame], title: str, is_wisconsin: bool
     return Table(header, rows, note, title)
 
 
-def _rivals(
-    study: Study, at_random: dict[str, pd.DataFrame], in_order: dict[str, pd.DataFrame]
-) -> Table:
+def _rivals(at_random: dict[str, pd.DataFrame], in_order: dict[str, pd.DataFrame]) -> Table:
     def row(method: str) -> list[str]:
         rows = at_random[method]
         passes, won = rows["passes"].mean(), rows["offspring_won"].mean()
@@ -147,7 +145,12 @@ def _rivals(
     header += ["Offspring beat the elite (% of generations)"]
     header += ["Accuracy in file order (%)"] * bool(in_order)
     title = "Test rows, with the paper's settings"
-    return Table(header, [row(method) for method in _RIVALS], commonest_class_note(study), title)
+    return Table(
+        header,
+        [row(method) for method in _RIVALS],
+        commonest_class_note(at_random["hybrid"]),
+        title,
+    )
 
 
 def _differences(methods: dict[str, pd.DataFrame]) -> Table:

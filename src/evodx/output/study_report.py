@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from evodx.output.pages import render, write_report
@@ -52,11 +51,10 @@ def paired_cells(first: pd.DataFrame, second: pd.DataFrame, *columns: str) -> li
     return [str(difference(first, second, column)) for column in columns]
 
 
-def commonest_class_note(study: Study) -> str:
-    counts = np.bincount(study.sample.y)
+def commonest_class_note(rows: pd.DataFrame) -> str:
     return (
-        f"Always answering the commonest class scores {counts.max() / counts.sum():.1%} accuracy "
-        f"and {1 / len(counts):.1%} balanced accuracy (the mean of the classes' accuracies)."
+        f"Always answering the commonest class scores {rows['test_guessing_accuracy'].mean():.1%}. "
+        "Balanced accuracy is the mean of the classes' accuracies."
     )
 
 

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from evodx.arrays import Array
 from evodx.evaluation.intervals import overlapping_splits_interval
 
 Verdict = Literal["Held", "Not shown", "Reversed"]
@@ -81,13 +79,13 @@ def accuracy_sentence(subject: str, first: pd.DataFrame, rival: str, second: pd.
     return sentence
 
 
-def guessing_warnings(subject: str, rows: pd.DataFrame, classes: Array) -> list[str]:
+def guessing_warnings(subject: str, rows: pd.DataFrame) -> list[str]:
     """On a table with one common class, a high accuracy can mean nothing."""
-    guessing = np.bincount(classes).max() / len(classes)
+    guessing = rows["test_guessing_accuracy"]
     if difference(rows, rows.assign(test_accuracy=guessing), "test_accuracy").low > 0:
         return []
     return [
         f"{subject} was not clearly more accurate than always answering the commonest class, which "
-        f"scores {guessing:.1%}. Its balanced accuracy, the mean of the classes' accuracies, was "
-        f"{rows['test_balanced_accuracy'].mean():.1%}."
+        f"scores {guessing.mean():.1%}. Its balanced accuracy, the mean of the classes' "
+        f"accuracies, was {rows['test_balanced_accuracy'].mean():.1%}."
     ]

@@ -25,7 +25,7 @@ _INPUT_SEARCH: dict[str, Any] = {"input_penalty": 0.01, "local_epochs": 3, "max_
 
 
 def plan(cohort: Cohort, *, seed: int, runs: int | None, max_rows: int) -> Study:
-    sample = Sample.of(cohort)
+    sample = Sample.of(cohort, max_rows)
     runs = choose_runs(sample, runs, RUNS, max_rows)
     tasks = seeded_tasks("comparison", "random", runs, seed)
     return Study(NAME, sample, seed, runs, max_rows, tasks, perform)

@@ -13,10 +13,9 @@ from evodx.studies.comparing import (
     guessing_warnings,
 )
 from evodx.studies.initial_weights import FULL_METHOD
-from evodx.studies.splits import Sample
 
 
-def answers(runs: pd.DataFrame, sample: Sample) -> list[str]:
+def answers(runs: pd.DataFrame) -> list[str]:
     methods = by_method(runs)
     plain, chosen, full = methods["backprop"], methods["ga-weights"], methods[FULL_METHOD]
     saving = difference(chosen, plain, "epochs")
@@ -29,7 +28,7 @@ def answers(runs: pd.DataFrame, sample: Sample) -> list[str]:
     if not (plain["converged"].any() or chosen["converged"].any()):
         speed = "Training never reached the target error, from random or from GA-chosen weights."
     return [
-        *guessing_warnings("The paper's whole recipe", full, sample.y),
+        *guessing_warnings("The paper's whole recipe", full),
         accuracy_sentence(
             "Training from GA-chosen weights", chosen, "training from random weights", plain
         ),

@@ -64,7 +64,7 @@ SWEEPS = {
 
 
 def plan(cohort: Cohort, *, seed: int, runs: int | None, max_rows: int) -> Study:
-    sample = Sample.of(cohort)
+    sample = Sample.of(cohort, max_rows)
     complete = np.flatnonzero(sample.X.notna().all(axis=1))
     # Recognised by its shape, so that the file from UCI counts as well as the bundled copy.
     shape = sample.X.shape, len(complete), sorted(np.bincount(sample.y))

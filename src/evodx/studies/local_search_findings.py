@@ -11,7 +11,6 @@ from evodx.studies.comparing import (
     guessing_warnings,
 )
 from evodx.studies.local_search import SWEEPS
-from evodx.studies.splits import Sample
 
 # Table 1, in percent: validation accuracy, test accuracy and its standard deviation.
 PUBLISHED = {"hybrid": (97.500, 99.579, 0.314), "backprop": (96.217, 97.202, 0.584)}
@@ -42,7 +41,7 @@ def swept(runs: pd.DataFrame, experiment: str) -> dict[float, pd.DataFrame]:
     return dict(iter(rows.groupby(SWEEPS[experiment].varied)))
 
 
-def answers(runs: pd.DataFrame, sample: Sample) -> list[str]:
+def answers(runs: pd.DataFrame, is_wisconsin: bool) -> list[str]:
     methods = by_method(runs)
     hybrid, backprop = methods["hybrid-tuned"], methods["backprop-tuned"]
     found = [
@@ -54,9 +53,9 @@ def answers(runs: pd.DataFrame, sample: Sample) -> list[str]:
         f"mutation, and in {methods['hybrid-unclipped']['offspring_won'].mean():.1%} without "
         "clipping. In the other generations only back-propagation changed that network.",
     ]
-    if sample.is_wisconsin:
+    if is_wisconsin:
         found.insert(1, _against_the_paper(runs))
-    return guessing_warnings("The hybrid", hybrid, sample.y) + found
+    return guessing_warnings("The hybrid", hybrid) + found
 
 
 def _against_the_paper(runs: pd.DataFrame) -> str:

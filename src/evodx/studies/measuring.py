@@ -63,6 +63,9 @@ class Bench:
         counts = np.bincount(self.test.y)
         hits = np.bincount(self.test.y, probabilities["test"].argmax(axis=1) == self.test.y)
         row["test_balanced_accuracy"] = float((hits[counts > 0] / counts[counts > 0]).mean())
+        row["test_guessing_accuracy"] = float(
+            (self.test.y == np.bincount(self.train.y).argmax()).mean()
+        )
         return Trial(model, row | {"seconds": seconds}, probabilities["test"])
 
 

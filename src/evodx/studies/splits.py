@@ -14,6 +14,7 @@ from evodx.tables.cohort import Cohort
 # The local-search paper's training, validation and test rows. Other tables get the same shares.
 PAPER_PARTS = (300, 120, 163)
 FEWEST_PATIENTS = 20
+FEWEST_IN_CLASS = 5  # patients, for the class to reach all three parts
 _CUTS = np.cumsum(PAPER_PARTS) / sum(PAPER_PARTS)
 
 
@@ -28,7 +29,7 @@ class Sample:
     is_wisconsin: bool = False  # the local-search paper's own table
 
     @classmethod
-    def of(cls, cohort: Cohort) -> Self:
+    def of(cls, cohort: Cohort, max_rows: int) -> Self:
         if cohort.task == "regression":
             raise InputError(
                 f"Both papers classify, but {cohort.target!r} is a measurement. Choose another "
@@ -42,7 +43,17 @@ class Sample:
                 f"A study of {len(cohort.classes)} classes needs at least {fewest} patients to "
                 f"divide into training and test rows. This table has {patients.max() + 1}."
             )
-        return cls(cohort.X, y, patients, len(cohort.classes))
+        sample = cls(cohort.X, y, patients, len(cohort.classes))
+        if sample.n_classes - sample.n_rare_classes(max_rows) < 2:
+            remedy = "Raise --max-rows." if len(y) > max_rows else "This table has fewer."
+            raise InputError(
+                f"Each run needs two classes with at least {FEWEST_IN_CLASS} patients. {remedy}"
+            )
+        return sample
+
+    def n_rare_classes(self, max_rows: int) -> int:
+        counts = pd.Series(self.patients).groupby(self.y).nunique() * min(1, max_rows / len(self.y))
+        return int((counts < FEWEST_IN_CLASS).sum())
 
     def take(self, rows: Array) -> Self:
         patients = pd.factorize(self.patients[rows])[0]

@@ -53,12 +53,18 @@ class Study:
 
     @property
     def warnings(self) -> list[str]:
-        if len(self.sample.y) <= self.max_rows:
-            return []
-        return [
-            f"Each run samples about {self.max_rows:,} of the {len(self.sample.y):,} rows. "
-            "Raise --max-rows to use more."
-        ]
+        found = []
+        if len(self.sample.y) > self.max_rows:
+            found.append(
+                f"Each run samples about {self.max_rows:,} of the {len(self.sample.y):,} rows. "
+                "Raise --max-rows to use more."
+            )
+        if n_rare := self.sample.n_rare_classes(self.max_rows):
+            found.append(
+                f"Classes too rare to be sure of a test row: {n_rare} of {self.sample.n_classes}. "
+                "The accuracies say little about them."
+            )
+        return found
 
 
 def seeded_tasks(experiment: str, protocol: str, runs: int, seed: int) -> list[Task]:
