@@ -1,6 +1,7 @@
 """Choosing inputs as the initial-weights paper does: rank by signal to noise, then eliminate."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, Self
@@ -100,6 +101,8 @@ class SNRSelector(SelectorMixin, BaseEstimator):
         estimator = clone(network if self.estimator is None else self.estimator)
         if self.estimator is None or estimator.get_params().get("random_state", 0) is None:
             estimator.set_params(random_state=int(rng.integers(2**31)))
+        if self.estimator is None and not categorical.any():
+            table = numbers  # slicing a DataFrame costs more than training on a small one
         steps = self._eliminate(partial(_try_inputs, estimator, table, labels, folds))
 
         self.errors_ = {len(step.inputs): step.error for step in steps}
@@ -149,7 +152,7 @@ def _try_inputs(estimator: Any, table: Any, labels: Array, folds: Array, inputs:
         classes = np.unique(labels[~held])
         probabilities = 1.0  # all that a fold of one class can learn
         if len(classes) > 1:
-            model = clone(estimator).fit(table[~held], labels[~held])
+            model = deepcopy(estimator).fit(table[~held], labels[~held])
             probabilities = model.predict_proba(table[held])
         residuals[np.ix_(held, classes)] -= probabilities
     errors = (residuals**2).mean(axis=1)
