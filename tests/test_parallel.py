@@ -42,6 +42,11 @@ def test_a_tasks_error_reaches_the_caller():
         run_tasks(refuse, [7, 7], n_jobs=2)
 
 
+def test_a_local_workers_death_is_named():
+    with pytest.raises(ChildProcessError, match="worker process died"):
+        run_tasks(os._exit, [1, 1], n_jobs=2, processes=True)
+
+
 def interrupt(*_):
     raise KeyboardInterrupt
 

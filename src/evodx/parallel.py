@@ -4,7 +4,7 @@ import logging
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from importlib.metadata import version
@@ -105,7 +105,10 @@ def _processes(function: Callable[[Any], Any], count: int) -> Iterator[tuple[Any
 
     # Workers leave once idle, even if this process was killed outright.
     with parallel_config("loky", inner_max_num_threads=1, idle_worker_timeout=5):
-        yield parallel, function
+        try:
+            yield parallel, function
+        except BrokenExecutor as error:
+            raise ChildProcessError("A worker process died, perhaps for lack of memory.") from error
 
 
 @contextmanager
@@ -123,6 +126,7 @@ def _ignoring_interrupts() -> Iterator[None]:
 def _cluster(function: Callable[[Any], Any], address: str) -> Iterator[tuple[Any, Any]]:
     try:
         import dask
+        from distributed import KilledWorker
         from distributed.protocol.pickle import dumps, loads
         from distributed.utils import silence_logging_cmgr
     except ImportError:
@@ -143,6 +147,10 @@ def _cluster(function: Callable[[Any], Any], address: str) -> Iterator[tuple[Any
             yield Parallel(threads, return_as="generator_unordered"), shared
         except CancelledError:
             raise ConnectionError(f"Lost the Dask scheduler at {address}.") from None
+        except KilledWorker:
+            raise ChildProcessError(
+                "Several Dask workers died on one task. See their logs."
+            ) from None
 
 
 def _connect(address: str) -> Any:

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -131,11 +133,18 @@ def test_runs_of_other_data_or_settings_are_never_mixed_in(data, interrupted, tm
 def test_a_cluster_that_loses_a_worker_gives_the_local_result(
     data, finished, tmp_path, monkeypatch
 ):
+    fit = ["fit", str(data), "--target", "outcome", "--method", "memetic", "--out"]
+    assert run([*fit, str(tmp_path / "here")]) == 0
     with dask_cluster(tmp_path) as cluster:
+        assert run([*fit, str(tmp_path / "there"), "--scheduler", cluster.address]) == 0
         after_each_task(monkeypatch, lambda _: cluster.workers[0].kill())
         assert study(data, tmp_path / "out", "--scheduler", cluster.address) == 0
         assert cluster.workers[0].wait(timeout=60) != 0
     pd.testing.assert_frame_equal(results(tmp_path / "out"), results(finished), check_exact=True)
+    here, there = (
+        json.loads((tmp_path / out / "metrics.json").read_bytes()) for out in ("here", "there")
+    )
+    assert (here["model"], here["baseline"]) == (there["model"], there["baseline"])
 
 
 def test_refusals_name_their_cause_and_write_nothing(data, finished, tmp_path, capsys, monkeypatch):

@@ -87,7 +87,7 @@ def command(
         report = import_module(f"evodx.output.{name.name}_report").build_report(study, rows, cohort)
         with atomic_folder(out, FILE_NAMES, overwrite=overwrite, inputs=[table.data]) as drafts:
             write_study(drafts, report, study, cohort)
-    except (KeyboardInterrupt, ConnectionError):
+    except (KeyboardInterrupt, ConnectionError, ChildProcessError):
         if journal.finished:
             note(f"The finished runs are kept in {out}. Repeat the command to resume.")
         raise
