@@ -1,5 +1,6 @@
 """The `evodx` program: its commands, and how errors and interrupts end it."""
 
+import os
 import pkgutil
 import sys
 from importlib import import_module
@@ -11,6 +12,8 @@ from evodx import __version__
 from evodx.cli import commands
 from evodx.cli.console import note, result
 from evodx.errors import InputError
+
+_INTERRUPTED = 130  # the status that Typer gives after Ctrl-C
 
 app = typer.Typer(
     add_completion=False,
@@ -50,4 +53,9 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    if status == _INTERRUPTED:
+        # Drafts are cleaned up by now. Do not wait for a thread that is still compiling.
+        sys.stdout.flush()
+        os._exit(status)
+    sys.exit(status)

@@ -28,10 +28,9 @@ def _spin(shares: Array, pointers: Array) -> Array:
 
 
 def _roulette_shares(losses: Array) -> Array:
-    """Inverse to the loss. A scorer's losses can be negative: those are moved above zero."""
-    if (lowest := losses.min()) < 0:
-        losses = losses - lowest + (losses[np.isfinite(losses)].mean() - lowest)
-    return np.asarray(1.0 / (losses + 1e-12))
+    """By the lead over the worst: similar losses still compete, and a scorer's may be negative."""
+    leads: Array = losses.max() - losses
+    return leads + (leads.max() / 100 or 1.0)
 
 
 def roulette(losses: Array, count: int, rng: Generator) -> Array:

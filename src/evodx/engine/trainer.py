@@ -5,10 +5,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numba import typeof
 
 from evodx.arrays import Array
 from evodx.engine import kernels
@@ -16,10 +15,12 @@ from evodx.engine.kernels import N_RULES, Job, Schedule, Scratch, run_blocks
 from evodx.engine.lanes import LANES
 from evodx.engine.layout import ACTIVATIONS, OBJECTIVES, Layout
 from evodx.engine.passes import Batch, Network, Rows
+from evodx.parallel import stop_if_abandoned
 
 # In vector multiply-adds, of which a core does a few thousand per microsecond.
 _WORTH_A_THREAD = 400_000
 _WORTH_WATCHING = 30_000_000
+_WATCH_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,19 @@ def _vectors(count: int) -> Array:
     return memory[start : start + count * LANES].reshape(count, LANES)
 
 
-def _compile(arguments: tuple[Any, ...]) -> None:
-    if not run_blocks.overloads:
+def compile_kernels() -> None:
+    """Load the kernels from the disk cache, or compile them. Later calls return at once."""
+    if run_blocks.overloads:
+        return
+    table, codes = np.ones((1, 1), np.float32), np.full((1, 1), -1, np.int32)
+    rows = Rows(table, codes, table, table[0], codes[0])
+    pool = ThreadPoolExecutor(1)  # this thread only waits, so that it sees Ctrl-C
+    with Trainer(Layout(1, (), 1), rows) as trainer:
+        arguments = np.ones((1, 2, 1)), np.ones((1, 2, N_RULES)), Schedule(), 0
+        compiling = pool.submit(trainer.run, *arguments)
+        pool.shutdown(wait=False)
         with suppress(OSError):  # a full disk loses the cache, not the compiled kernel
-            run_blocks.compile(tuple(map(typeof, arguments)))
+            compiling.result()
 
 
 class Trainer:
@@ -126,16 +136,16 @@ class Trainer:
             (*common, *self._memory_for(thread, schedule.batch_size), thread, n_threads)
             for thread in range(n_threads)
         ]
-        _compile(calls[0])
         # Only a thread that is not inside a kernel can see the clock or Ctrl-C.
         own_call = calls.pop() if work < _WORTH_WATCHING else None
         try:
             futures = [self._pool.submit(run_blocks, *call) for call in calls]
             if own_call:
                 run_blocks(*own_call)
-            elif self.deadline < math.inf:
-                wait(futures, timeout=max(0.0, self.deadline - time.monotonic()))
-                job.halt[0] = kernels.STOP_TRAINING
+            while not own_call and wait(futures, timeout=_WATCH_SECONDS).not_done:
+                stop_if_abandoned()
+                if self.out_of_time:
+                    job.halt[0] = kernels.STOP_TRAINING
             for future in futures:
                 future.result()
         finally:

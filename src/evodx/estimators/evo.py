@@ -19,8 +19,8 @@ class _Evo(RunSettings, Model):
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         from evodx.estimators.evo_search import search
 
-        deadline = self._deadline()
         data = self._training_data(X, y, sample_weight)
+        deadline = self._deadline()
         encoding, numbers = fit_encoding(data.table, "rich", self.missing_flags)
         gain, shift = 1.0, 0.0
         if hasattr(self, "classes_"):

@@ -29,6 +29,10 @@ class RunSettings:
     n_jobs: int | None = parameter(None, JOBS)
 
     def _deadline(self) -> float:
+        """Starts the clock. Compiling, which happens once, does not count against `max_time`."""
+        from evodx.engine.trainer import compile_kernels
+
+        compile_kernels()
         return math.inf if self.max_time is None else time.monotonic() + self.max_time
 
     def _n_threads(self) -> int:

@@ -88,11 +88,12 @@ class PaperClassifier(RunSettings, Classifier):
         """With `warm_start`, run `n_generations` more from where the last fit ended."""
         from evodx.estimators.paper_run import PaperRun  # loads Numba, which predicting never needs
 
-        deadline = self._deadline()
         earlier: Progress | None = getattr(self, "_progress", None) if self.warm_start else None
         if self.warm_start and earlier is None and self.__sklearn_is_fitted__():
             raise InputError("warm_start needs the population, which a model file does not keep.")
-        run = PaperRun(self, self._training_data(X, y, sample_weight), earlier)
+        data = self._training_data(X, y, sample_weight)
+        deadline = self._deadline()
+        run = PaperRun(self, data, earlier)
         result = run.finish(deadline, *self._final_training())
         self._progress = run.progress
         self.predictor_, self.support_, self.loss_curve_, self.n_iter_ = result
