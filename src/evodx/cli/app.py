@@ -1,5 +1,6 @@
 """The `evodx` program: its commands, and how errors and interrupts end it."""
 
+import atexit
 import os
 import pkgutil
 import sys
@@ -56,6 +57,7 @@ def main() -> None:
     status = run(sys.argv[1:])
     if status == _INTERRUPTED:
         # Drafts are cleaned up by now. Do not wait for a thread that is still compiling.
+        atexit._run_exitfuncs()
         sys.stdout.flush()
         os._exit(status)
     sys.exit(status)

@@ -20,10 +20,10 @@ from evodx.estimators.predictor import Predictor, apply_link
 R = 8
 K = dict(
     lin=dict(pop=8, gens=5, epochs=4, lo=24, hi=200, hidden=0, nb=6, bmax=64, end=0.1,
-        genes=dict(rate=(0.03, 0.1), sigma=(0.1, 4), z=(0.03, 1.5), ramps=(0.1, 2), log=(0.3, 3), binary=(0.7, 2.5))),
+        genes=dict(rate=(0.03, 0.2), sigma=(0.12, 10), z=(0.03, 1.5), ramps=(0.12, 3), log=(0.3, 3), binary=(0.7, 2.5), steps=(0.3, 6))),
     net=dict(pop=8, gens=6, epochs=3, lo=24, hi=200, hidden=16, nb=6, bmax=32, end=0.1,
-        genes=dict(rate=(0.005, 0.05), sigma=(0.1, 3), z=(0.03, 1.0), ramps=(0.1, 2), log=(0.5, 2), binary=(0.7, 2.5), decay=(0.02, 3), width=(0.3, 1.5))),
-    mode="ridge", mut=0.3, evolve=True, tau=2.0, tprior=0.15, tgain=1.0, prior=0.0, init=1.0, out=0.3, mom=0.9, warm=0, last=99, start=0, act="relu",
+        genes=dict(rate=(0.007, 0.08), sigma=(0.1, 3), z=(0.03, 1.0), ramps=(0.1, 2), log=(0.5, 2), binary=(0.7, 2.5), steps=(0.3, 6), decay=(0.02, 3), width=(0.3, 1.5))),
+    steps=8, delta=16, keep=8, mode="ridge", mut=0.3, evolve=True, tau=2.0, tprior=0.15, tgain=1.0, prior=0.0, init=1.0, out=0.3, mom=0.9, warm=0, last=99, start=0, act="relu",
 )
 
 
@@ -46,8 +46,10 @@ def island(c, encoding, rows, objective, rng, n_threads, deadline, callback, pri
     kind[:nd] = np.where(cv.gain == 0, 3, np.where(cv.logarithmic, 1, np.where(first, np.where(cv.gain == 1, 3, 0), 2)))
     haslog = np.isin(cv.source, cv.source[cv.logarithmic])
     kind[:nd][haslog & (kind[:nd] == 0)] = 4
+    if K["_ns"]:
+        kind[nd - K["_ns"] : nd] = 5
     nramp = np.bincount(cv.source[kind[:nd] == 2], minlength=len(encoding.columns))[encoding.feature_columns]
-    base = np.where(kind == 2, np.sqrt(6 / np.maximum(nramp, 6)), 1.0)
+    base = np.where(kind == 2, np.sqrt(6 / np.maximum(nramp, 6)) * min(1, n / 300) ** K.get('nscale', 0), 1.0)
     names = list(c["genes"])
     lo, hi = np.log(np.array(list(c["genes"].values()))).T
     genes = (rng.permuted(np.tile(np.arange(N), (len(names), 1)), axis=1).T + 0.5) / N * 2 - 1
@@ -62,7 +64,7 @@ def island(c, encoding, rows, objective, rng, n_threads, deadline, callback, pri
     def scales(g):
         one = np.ones(len(g["log"]))
         norm = np.sqrt(1 + g["log"] ** 2)
-        return np.stack([one, g["log"] / norm, g["ramps"], g["binary"], 1 / norm], axis=1)[:, kind] * base
+        return np.stack([one, g["log"] / norm, g["ramps"], g["binary"], 1 / norm, g["steps"]], axis=1)[:, kind] * base
 
     def decode(genes):
         return dict(zip(names, np.exp(lo + (genes + 1) / 2 * (hi - lo)).T))
@@ -194,8 +196,69 @@ def combine(scores, targets, weights, link, sizes, prior):
     return w, T * K["tgain"]
 
 
+def add_steps(encoding, numbers, outcome, link, folds):
+    K['_cols'] = []
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+    from evodx.tables import curves as cu
+    from evodx.tables.encoding import Encoding
+
+    cv = encoding.curves
+    cols = np.unique(cv.source[(cv.gain != 1) & (cv.gain != 0)])
+    if not K.get("steps", 0) or not len(cols) or link == "identity":
+        return encoding, 0
+    n = len(numbers)
+    x = numbers[:, cols]
+    x = np.where(np.isnan(x), [encoding.columns[c].typical for c in cols], x)
+    need = K.get("need", 1.0) * np.log(n * len(cols)) + K.get("need0", 2)
+    tree = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=K["steps"], min_impurity_decrease=need / n / np.log(2), random_state=0).fit(x, outcome)
+    t = tree.tree_
+    path = tree.decision_path(x).toarray() > 0
+    src, lo, hi = [], [], []
+    for i, (f, th) in enumerate(zip(t.feature, t.threshold)):
+        if f < 0:
+            continue
+        l, r = t.children_left[i], t.children_right[i]
+        frac = 1 - (t.impurity[l] * t.n_node_samples[l] + t.impurity[r] * t.n_node_samples[r]) / (t.impurity[i] * t.n_node_samples[i])
+        if frac < K.get("frac", 0):
+            continue
+        from scipy.special import xlogy
+        inn = path[:, i]
+        o = np.argsort(x[inn, f], kind="stable"); vv = x[inn, f][o]; yy = outcome[inn][o]
+        cum = np.eye(outcome.max() + 1)[yy].cumsum(0)
+        Hn = lambda c: xlogy(c.sum(1), c.sum(1)) - xlogy(c, c).sum(1)
+        gaps = np.flatnonzero(np.diff(vv) > 0)
+        dev = Hn(cum[gaps]) + Hn(cum[-1] - cum[gaps])
+        ok = gaps[dev <= dev.min() + K.get("delta", 0)]
+        a, b = vv[ok[0]], vv[ok[-1] + 1]
+        col = np.zeros(n)
+        for r in range(R if K.get('cross') else 0):
+            keep = folds[inn][o] != r
+            v2 = vv[keep]
+            cum = np.eye(outcome.max() + 1)[yy[keep]].cumsum(0)
+            gaps = np.flatnonzero(np.diff(v2) > 0)
+            a2, b2 = a, b
+            if len(gaps):
+                dev = Hn(cum[gaps]) + Hn(cum[-1] - cum[gaps])
+                ok = gaps[dev <= dev.min() + K.get("delta", 0)]
+                a2, b2 = v2[ok[0]], v2[ok[-1] + 1]
+            col[folds == r] = np.clip((x[folds == r, f] - a2) / (b2 - a2), 0, 1)
+        K["_cols"].append(col - np.clip((x[:, f] - a) / (b - a), 0, 1))
+        if b > a:
+            src.append(cols[f]); lo.append(a); hi.append(b)
+    if not src:
+        return encoding, 0
+    lo, hi = np.array(lo), np.array(hi)
+    s = cu.Summary(numbers)
+    new = cu._with_flags(s, np.zeros(0, int), cu._curves(np.array(src), low=lo, high=hi, centre=lo, scale=hi - lo))
+    return Encoding(encoding.columns, cu._joined(cv, cu._centred(new, s, np.zeros(len(src), bool)))), len(src)
+
+
 def search(encoding, numbers, targets, outcome, weights, groups, link, rng, n_threads, deadline, callback):
-    rows = Rows(curve_features(encoding, numbers), encoding.indicators(numbers), targets, weights.astype("f4"), assign_folds(outcome, groups, rng))
+    folds = assign_folds(outcome, groups, rng)
+    encoding, K["_ns"] = add_steps(encoding, numbers, outcome, link, folds)
+    rows = Rows(curve_features(encoding, numbers), encoding.indicators(numbers), targets, weights.astype("f4"), folds)
+    if K["_ns"] and K.get("cross"):
+        rows.curves[:, -K["_ns"]:] += np.array(K["_cols"]).T
     mean = (weights @ targets + 0.5) / (len(targets) + 1)
     prior = {"identity": lambda: np.zeros(1), "sigmoid": lambda: np.log(mean / (1 - mean)), "softmax": lambda: np.log(mean)}[link]()
     objective = {"identity": "identity_squared", "sigmoid": "sigmoid_log", "softmax": "softmax_log"}[link]
@@ -207,7 +270,17 @@ def search(encoding, numbers, targets, outcome, weights, groups, link, rng, n_th
     sizes = [len(r[2][1]) for r in results]
     w, T = combine(scores, targets, rows.weights, link, sizes, prior)
     K["_info"] = (w[: sizes[0]].sum(), T, [r[3] for r in results])
-    w = np.where(w > K.get("cut", 0.003), w, 0)
+    if K.get("keep"):
+        k = sizes[0]
+        tot = w[k:].sum()
+        order = np.argsort(np.arange(sizes[1]) % K["net"]["pop"], kind="stable") if 0 else np.argsort(-w[k:])
+        if K.get("top"):
+            w[k:][order[K["keep"]:]] = 0; w[k:] *= tot / w[k:].sum()
+        else:
+            idx = order[np.searchsorted(np.cumsum(w[k:][order]), (np.arange(K["keep"]) + 0.5) / K["keep"] * tot)]
+            w[k:] = np.bincount(idx, minlength=sizes[1]) * tot / K["keep"]
+    else:
+        w = np.where(w > K.get("cut", 0.003), w, 0)
     w /= w.sum()
     stacks = []
     for r, share in zip(results, np.split(w, np.cumsum(sizes)[:-1])):

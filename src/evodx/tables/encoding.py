@@ -90,4 +90,4 @@ class Encoding:
         """For each row and each column that has indicators, the feature that is 1, or -1."""
         columns, first = self._first_indicators
         levels = numbers[:, columns]
-        return np.where(levels == np.floor(levels), levels + first, -1).astype(np.int32)
+        return np.where(levels == np.floor(levels), levels + first, -1).astype(np.int32, order="C")
