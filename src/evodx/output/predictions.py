@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from evodx.arrays import Array
 from evodx.estimators.explain import explain
 from evodx.output.model_file import SavedModel
+from evodx.tables.cells import factorize
 from evodx.tables.column_names import may_name_an_identifier
 from evodx.tables.column_types import type_column
 from evodx.tables.names import counted, listed
@@ -95,7 +95,8 @@ def _explanation(model: SavedModel, new: NewRows, numbers: Array, shown: Array) 
 def _own_columns(new: NewRows, decimal: str | None) -> tuple[dict[str, Array], list[str]]:
     """Cells as they were typed, except that numbers get a decimal point and codes their labels."""
     read = {name: new.X[column] for column, name in new.sources.items()}
-    table, numeric = dict(new.cells.columns), []
+    table = {name: np.asarray(cells) for name, cells in new.cells.columns.items()}
+    numeric = []
     for name, cells in new.cells.columns.items():
         if name in read and read[name].dtype.kind == "f":
             values = read[name].to_numpy()
@@ -110,13 +111,13 @@ def _own_columns(new: NewRows, decimal: str | None) -> tuple[dict[str, Array], l
                 continue
             values = typed.values
         numeric.append(name)
-        if cells.dtype == object:
+        if cells.dtype.kind != "f":
             table[name] = _with_points(cells, values)
     return table, numeric
 
 
 def _with_points(cells: Array, values: Array) -> Array:
-    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    codes, distinct = factorize(cells)
     value_of = np.empty(len(distinct))
     value_of[codes] = values
     for index, (cell, value) in enumerate(zip(distinct.tolist(), value_of.tolist(), strict=True)):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ from evodx.tables.layout import Layout
 from evodx.tables.names import counted, listed
 from evodx.tables.spellings import cell_text, sure_marks
 
+# A float64 array; an object array of floats and of text as typed; or a Categorical of such text.
+RawCells: TypeAlias = Any
 _SUMMARY = re.compile(
     r"((grand )?totals?|sum|mean|average|median|sd|std|gesamt|summe|moyenne):?", re.IGNORECASE
 )
@@ -24,7 +27,7 @@ _SUMMARY = re.compile(
 
 @dataclass(eq=False)
 class Cells:
-    columns: dict[str, Array]  # float64, or objects: text as it was typed, and floats
+    columns: dict[str, RawCells]
     lines: Array  # each row's number as its file shows it
     line_word: str = "line"
     has_header: bool = True
@@ -44,10 +47,23 @@ class Cells:
         """The decimal marks that the file shows beyond doubt."""
         marks = set(self.parsed_marks)
         for column in self.columns.values():
-            if column.dtype == object:
+            if column.dtype.kind != "f":
                 texts = (cell_text(cell) for cell in pd.unique(column) if isinstance(cell, str))
                 marks |= sure_marks("\n".join(texts))
         return marks
+
+
+def categorical(codes: Array, levels: Array) -> pd.Categorical:
+    return pd.Categorical.from_codes(codes, pd.Index(levels, dtype=object, copy=False))
+
+
+def factorize(column: RawCells) -> tuple[Array, Array]:
+    """Each cell's position among the column's distinct cells, and those cells."""
+    codes, distinct = pd.factorize(column)
+    distinct = np.asarray(distinct, dtype=object)
+    if (blank := codes < 0).any():
+        codes[blank], distinct = len(distinct), np.append(distinct, [np.nan])
+    return codes, distinct
 
 
 def check_width(width: int) -> None:
@@ -69,7 +85,7 @@ def columns_of(rows: Sequence[Sequence[object]], width: int) -> list[Array]:
     return [np.array(column, dtype=object) for column in columns]
 
 
-def name_cells(columns: list[Array], lines: Array, layout: Layout, line_word: str) -> Cells:
+def name_cells(columns: list[RawCells], lines: Array, layout: Layout, line_word: str) -> Cells:
     """Name the columns, and drop the rows and columns that hold no patient's data."""
     cells = Cells({}, lines, line_word, has_header=layout.header is not None)
     names = [*layout.names, *[""] * len(columns)][: len(columns)]
@@ -122,27 +138,27 @@ def describe_skipped(
     return [f"Skipped {word}{plural} {numbers} as titles or units (--header names the header)."]
 
 
-def _is_blank(column: Array) -> bool:
-    if column.dtype != object:
+def _is_blank(column: RawCells) -> bool:
+    if column.dtype.kind == "f":
         return bool(np.isnan(column).all())
-    return not any(map(cell_text, column))
+    return not any(map(cell_text, column[:100])) and not any(map(cell_text, pd.unique(column)))
 
 
-def _rows_reading(columns: list[Array], texts: list[str]) -> Array:
+def _rows_reading(columns: list[RawCells], texts: list[str]) -> Array:
     """The rows whose cells are exactly these. Few are left after the first column or two."""
     rows = np.arange(len(columns[0]))
     for column, text in sorted(
-        zip(columns, texts, strict=True), key=lambda p: p[0].dtype == object
+        zip(columns, texts, strict=True), key=lambda p: p[0].dtype.kind != "f"
     ):
-        if column.dtype != object:
+        if column.dtype.kind == "f":
             rows = rows[np.isnan(column[rows])]
         elif len(rows):
-            codes, cells = pd.factorize(column[rows], use_na_sentinel=False)
+            codes, cells = factorize(column[rows])
             rows = rows[np.array([cell_text(cell) == text for cell in cells])[codes]]
     return rows
 
 
-def _footer(columns: list[Array], rows: Array) -> list[int]:
+def _footer(columns: list[RawCells], rows: Array) -> list[int]:
     footer: list[int] = []
     for row in rows[:0:-1][:20]:
         filled = [(text, column) for column in columns if (text := cell_text(column[row]))]

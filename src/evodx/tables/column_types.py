@@ -5,22 +5,32 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from evodx.arrays import Array
-from evodx.tables.cells import Cells
+from evodx.tables.cells import Cells, categorical, factorize
 from evodx.tables.column_names import may_name_an_identifier, names_a_measurement
-from evodx.tables.levels import merge_levels
+from evodx.tables.levels import merge_spellings
 from evodx.tables.names import counted, listed
 from evodx.tables.number_cells import Numbers, read_numbers
-from evodx.tables.spellings import DATE, UNKNOWN, cell_text, is_missing, level_key, parse_number
+from evodx.tables.spellings import (
+    DATE,
+    UNKNOWN,
+    are_tidy_codes,
+    cell_text,
+    level_key,
+    missing_among,
+    parse_number,
+)
 
 Kind = Literal["number", "category", "date"]
 _FEW_VALUES = 10
 _CELLS_SAMPLED = 500
+_MOST_SORTED = 10_000  # more levels than this are identifiers, whose order means nothing
 
 
 @dataclass(eq=False)
@@ -40,8 +50,10 @@ class RawColumn:
         self, cells: Cells, name: str, missing: Sequence[str], decimal: str | None
     ) -> None:
         self.cells, self.name, self.missing, self.decimal = cells, name, missing, decimal
-        self.codes, self.distinct = pd.factorize(cells.columns[name], use_na_sentinel=False)
-        self.texts = [cell_text(cell) for cell in self.distinct.tolist()]
+        self.codes, self.distinct = factorize(cells.columns[name])
+        distinct = self.distinct.tolist()
+        self.is_tidy = are_tidy_codes(distinct)
+        self.texts: list[str] = distinct if self.is_tidy else [*map(cell_text, distinct)]
         self.counts = np.bincount(self.codes, minlength=len(self.texts))
         self.labels = cells.value_labels.get(name, {})
 
@@ -56,9 +68,9 @@ class RawColumn:
 
     @cached_property
     def blank(self) -> Array:
-        blank = np.array([is_missing(text) for text in self.texts])
+        blank = np.zeros(len(self.texts), bool)
         # A dash beside a plus is a test result, and Na beside K is sodium.
-        for index in np.flatnonzero(blank):
+        for index in missing_among(self.texts):
             partner = {"-": r"\d?\++|\+/-", "\u2013": r"\++", "Na": "K"}.get(self.texts[index])
             blank[index] = not (partner and any(map(re.compile(partner).fullmatch, self.texts)))
         blank |= self.declared_blank
@@ -98,20 +110,22 @@ class RawColumn:
         return column
 
     def as_levels(self, kind: Kind = "category") -> TypedColumn:
-        texts = (
-            [self.labels.get(text) or text for text in self.texts] if self.labels else self.texts
-        )
-        levels, positions, merged = merge_levels(texts, self.counts, self.blank)
+        filled = ~self.blank
+        positions = np.full(len(filled), -1)
+        merged: list[str] = []
+        if self.is_tidy and not self.labels and len(filled) > _MOST_SORTED:
+            levels, positions[filled] = self.distinct[filled], np.arange(filled.sum())
+        else:
+            texts = [self.labels.get(text) or text for text in compress(self.texts, filled)]
+            texts, merged = merge_spellings(texts, self.counts[filled])
+            is_sorted = len(texts) <= _MOST_SORTED
+            positions[filled], levels = pd.factorize(np.array(texts, dtype=object), sort=is_sorted)
         column = TypedColumn(categorical(positions[self.codes], levels), kind)
         if merged and len(levels) <= 50:
             column.notes.append(
                 f"In {self.name!r}, other spellings of {listed(merged)} were merged."
             )
         return column
-
-
-def categorical(codes: Array, levels: Sequence[str]) -> pd.Categorical:
-    return pd.Categorical.from_codes(codes, pd.Index(levels, dtype=object))
 
 
 def missing_numbers(codes: Sequence[str]) -> list[float]:
@@ -123,7 +137,7 @@ def type_column(
 ) -> TypedColumn:
     """`kind` is the user's choice, if any."""
     values = cells.columns[name]
-    if values.dtype != object and kind != "category" and name not in cells.value_labels:
+    if values.dtype.kind == "f" and kind != "category" and name not in cells.value_labels:
         wrong = np.flatnonzero(np.isinf(values))
         if missing or len(wrong):
             values = np.where(

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from evodx.errors import InputError
 from evodx.tables.names import loose
-from evodx.tables.spellings import DATE, cell_text, is_missing, parse_number
+from evodx.tables.spellings import cell_text, kind_of, parse_number
 
 _MOST_ROWS_ABOVE = 60
 _ROWS_JUDGED = 120
@@ -47,12 +47,6 @@ def find_layout(
     return Layout(header, start, names)
 
 
-def _kind(text: str) -> str:
-    if text != "Na" and is_missing(text):  # sodium
-        return ""
-    return "value" if parse_number(text) or DATE.fullmatch(text) else "word"
-
-
 class _Head:
     """The first rows, judged by what they hold in the columns that lower down hold numbers."""
 
@@ -61,7 +55,7 @@ class _Head:
         rows = rows[: max(12, 200_000 // max(width, 1))]
         self.texts = [[*map(cell_text, row), *[""] * (width - len(row))] for row in rows]
         self.filled = [sum(map(bool, row)) for row in self.texts]
-        kinds = [[_kind(text) for text in row] for row in self.texts]
+        kinds = [[kind_of(text) for text in row] for row in self.texts]
         used = [row for row, count in enumerate(self.filled) if count]
         lower = zip(*(kinds[row] for row in used[len(used) // 2 :]), strict=True)
         self.numeric = [column.count("value") > column.count("word") for column in lower]
@@ -79,11 +73,11 @@ class _Head:
         return sum(
             any(below[column].casefold() == text.casefold() for below in self.texts[row + 1 :])
             for column, text in enumerate(self.texts[row])
-            if not self.numeric[column] and _kind(text) == "word"
+            if not self.numeric[column] and kind_of(text) == "word"
         )
 
     def _mentions(self, row: int, expected: set[str]) -> bool:
-        return any(loose(text) in expected for text in self.texts[row] if _kind(text) == "word")
+        return any(loose(text) in expected for text in self.texts[row] if kind_of(text) == "word")
 
     def header(self, expected: set[str], lines: Sequence[int]) -> int | None:
         if not self.wide:
@@ -92,8 +86,10 @@ class _Head:
         above = [row for row in self.wide if first is None or row < first]
         candidates = [row for row in above if self.words[row]]
         if not candidates and above:  # no numbers to go by
-            candidates = [
-                row for row in above[:2] if row == above[0] or self._mentions(row, expected)
+            candidates = above[:1] + [
+                row
+                for row in above[1:2]
+                if self._mentions(row, expected) and self.filled[row] > self.filled[above[0]]
             ]
             repeated = any(self.texts[above[0]] == row for row in self.texts[above[0] + 1 :])
             is_patient = 2 * self._recurring(above[0]) > self.filled[above[0]]
@@ -108,7 +104,7 @@ class _Head:
         return first if self._is_numbered_header(first, expected, lines[first]) else None
 
     def _merit(self, row: int, expected: set[str]) -> tuple[bool, int, bool]:
-        names = {text for text in self.texts[row] if _kind(text)}
+        names = {text for text in self.texts[row] if kind_of(text)}
         after_gap = row > 0 and not self.filled[row - 1]
         return self._mentions(row, expected), len(names), after_gap
 
@@ -134,7 +130,7 @@ class _Head:
         """The first row below the header that is not units or a second line of names."""
         for row in (row for row in self.used if row > header):
             in_text_columns = sum(
-                bool(_kind(text)) and not numeric
+                bool(kind_of(text)) and not numeric
                 for text, numeric in zip(self.texts[row], self.numeric, strict=True)
             )
             describes = self.words[row] > (1 if in_text_columns else 0) and not self.values[row]

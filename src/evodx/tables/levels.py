@@ -4,44 +4,26 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-import numpy as np
-
 from evodx.arrays import Array
 from evodx.errors import InputError
 from evodx.tables.names import suggestion
 from evodx.tables.spellings import cell_text, is_genotype, level_key, parse_number
 
-_MOST_SORTED = 10_000  # more levels than this are identifiers, whose order means nothing
 
-
-def merge_levels(
-    texts: list[str], counts: Array, blank: Array
-) -> tuple[list[str], Array, list[str]]:
-    """The levels, each text's position among them (-1 if blank), and the levels that merged.
-
-    A level is spelled as most of its cells are.
-    """
-    filled = np.flatnonzero(~blank).tolist()
-    keys = [level_key(texts[index]) for index in filled]
-    spelled = [texts[index] for index in filled]
-    merged = []
-    if len(set(keys)) < len(keys):
-        spellings: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-        for key, index in zip(keys, filled, strict=True):
-            spellings[key][texts[index]] += counts[index]
-        cased = _keys_with_meaningful_case(spellings)
-        chosen = {key: max(used, key=used.__getitem__) for key, used in spellings.items()}
-        spelled = [t if key in cased else chosen[key] for key, t in zip(keys, spelled, strict=True)]
-        merged = [
-            chosen[key] for key, used in spellings.items() if len(used) > 1 and key not in cased
-        ]
-    levels = list(dict.fromkeys(spelled))
-    if len(levels) <= _MOST_SORTED:
-        levels.sort()
-    position = {level: index for index, level in enumerate(levels)}
-    positions = np.full(len(texts), -1)
-    positions[filled] = [position[text] for text in spelled]
-    return levels, positions, merged
+def merge_spellings(texts: list[str], counts: Array) -> tuple[list[str], list[str]]:
+    """Each text as most cells of its level spell it, and the levels that had several spellings."""
+    keys = [*map(level_key, texts)]
+    if len(set(keys)) == len(keys):
+        return texts, []
+    spellings: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+    for key, text, count in zip(keys, texts, counts.tolist(), strict=True):
+        spellings[key][text] += count
+    cased = _keys_with_meaningful_case(spellings)
+    chosen = {
+        key: max(used, key=used.__getitem__) for key, used in spellings.items() if key not in cased
+    }
+    merged = [level for key, level in chosen.items() if len(spellings[key]) > 1]
+    return [*map(chosen.get, keys, texts)], merged
 
 
 def _keys_with_meaningful_case(spellings: dict[str, dict[str, int]]) -> set[str]:
@@ -86,7 +68,7 @@ class LevelMatcher:
         if text in self._exact:
             return self._exact[text]
         for key in self._keys(text):
-            if len(found := self._similar.get(key, ())) == 1:
+            if len(found := self._similar.get(key, [])) == 1:
                 return None if self._has_genotypes and is_genotype(str(key)) else found[0]
         return None
 

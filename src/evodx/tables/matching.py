@@ -127,7 +127,8 @@ def _classes(
                 f"{raw.cell(index)} is not one of the model's classes, {listed(classes)}. "
                 f"Correct it, {remedy}or leave such rows out with --where."
             )
-    return np.array([class_of.get(label) for label in matched], dtype=object).take(codes)
+    y: Array = np.array([class_of.get(label) for label in matched], dtype=object)[codes]
+    return y
 
 
 def _describe_flags(new: NewRows, rows: Array) -> list[str]:

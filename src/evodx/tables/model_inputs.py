@@ -9,8 +9,8 @@ import pandas as pd
 
 from evodx.arrays import Array
 from evodx.errors import InputError
-from evodx.tables.cells import Cells
-from evodx.tables.column_types import RawColumn, categorical
+from evodx.tables.cells import Cells, categorical
+from evodx.tables.column_types import RawColumn
 from evodx.tables.encoding import Column
 from evodx.tables.levels import LevelMatcher
 from evodx.tables.spellings import UNKNOWN, is_missing, level_key

@@ -18,6 +18,7 @@ from evodx.tables.model_inputs import ModelInput, read_input
 from evodx.tables.names import counted, listed, loose, named, suggestion
 from evodx.tables.options import TableOptions
 from evodx.tables.reading import codes_for, missing_codes, read_cells
+from evodx.tables.spellings import cell_text
 
 Reading = Mapping[str, Any]  # see `Cohort.reading`
 
@@ -121,7 +122,9 @@ def _match_names(cells: Cells, columns: Sequence[Column], reading: Reading) -> d
     trained = {loose(name) for name in reading.get("repeated", {}).values()}
     for copy, name in cells.repeated.items():
         is_needed = name in sources.values() and loose(name) not in trained
-        if is_needed and not pd.Series(cells.columns[name]).equals(pd.Series(cells.columns[copy])):
+        if is_needed and [*map(cell_text, cells.columns[name])] != [
+            *map(cell_text, cells.columns[copy])
+        ]:
             raise InputError(f"Two different columns are named {name!r}. Rename or remove one.")
     return sources
 

@@ -60,7 +60,7 @@ def _role_of_numbers(name: str, values: Array, is_first: bool) -> str | None:
         return IDENTIFIER
     # Measurements this large are rounded, or vary over orders of magnitude.
     low, high = np.quantile(distinct, [0.05, 0.95])
-    are_serials = (is_first and low >= 1e3) or (low >= 1e7 and high < 10 * low)
+    are_serials = (is_first and low >= 1e4) or (low >= 1e5 and high < 20 * low)
     return IDENTIFIER if are_serials and np.mean(distinct % 10 == 0) < 0.5 else None
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from operator import methodcaller
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from evodx.arrays import Array
 from evodx.errors import InputError
 from evodx.tables.cells import is_footnote
 from evodx.tables.names import counted
+from evodx.tables.spellings import cell_text, kind_of
 from evodx.tables.text_dialect import Record
 
 
@@ -20,6 +21,7 @@ class Shape:
     separator: str
     usual: int  # cells in a row
     named: int  # of those, the ones under the header; the rest come from trailing separators
+    sample: list[list[str]]  # some rows of the usual width
 
     @classmethod
     def of(cls, body: list[list[str]], names: list[str], separator: str) -> "Shape":
@@ -27,32 +29,50 @@ class Shape:
         needed = max((index for index, name in enumerate(names, 1) if name), default=0)
         usual = max(widths, key=lambda width: (width >= needed, widths[width], width == len(names)))
         usual = max(usual, needed)
-        return cls(separator, usual, min(usual, len(names) or usual))
+        return cls(
+            separator,
+            usual,
+            min(usual, len(names) or usual),
+            [row for row in body if len(row) == usual][:100],
+        )
 
     def check(self, body: Iterable[Record], offset: int = 0) -> Array:
-        """Each record's line number, or 0 for a comment. A row that may be shifted is an error."""
+        """Each record's line number, negated for a comment. A shifted row is an error."""
         numbers = []
         odd: Record | None = None
-        ends_blank = False
+        may_be_shifted = False
         for line, cells in body:
             line += offset
             joined = self.separator.join(cells)
             if "\n" in joined or "\0" in joined:
                 self._check_text(line, joined)
             if len(cells) == self.usual and not "".join(cells[self.named :]).strip():
-                ends_blank = ends_blank or (not cells[self.named - 1] and any(cells))
+                may_be_shifted = may_be_shifted or (not cells[self.named - 1] and any(cells))
             elif not "".join(cells).strip() or self._is_comment(cells):
-                line = 0
+                line = -line
             elif len(cells) < self.named or "".join(cells[self.named :]).strip():
                 raise self._ragged(line, cells)
             else:
                 odd = odd or (line, cells)
-                ends_blank = ends_blank or not cells[self.named - 1]
+                may_be_shifted = (
+                    may_be_shifted or not cells[self.named - 1] or not self._looks_usual(cells)
+                )
             numbers.append(line)
         # A stray trailing separator is harmless, unless it could be a blank last cell pushed along.
-        if odd and ends_blank:
+        if odd and may_be_shifted:
             raise self._ragged(*odd)
         return np.array(numbers, dtype=np.int64)
+
+    @cached_property
+    def _kinds(self) -> list[set[str]]:
+        return [
+            {"", *map(kind_of, map(cell_text, cells))} for cells in zip(*self.sample, strict=True)
+        ]
+
+    def _looks_usual(self, cells: list[str]) -> bool:
+        """Whether numbers and words are in the columns where other rows have them."""
+        pairs = zip(cells, self._kinds, strict=False)
+        return all(kind_of(cell_text(cell)) in kinds for cell, kinds in pairs)
 
     def _is_comment(self, cells: list[str]) -> bool:
         if len(cells) == 1:
@@ -88,15 +108,18 @@ class Shape:
             f"Line {line} has {counted(len(cells), 'cell')} where the table has {wanted}: {fault}."
         )
 
-    def fits(self, block: list[str]) -> bool:
-        """Whether each of these lines is plainly one whole row. It is much faster than `check`."""
-        text = "".join(block).removesuffix("\n") + "\n"
-        ending = self.separator * (self.usual - self.named) + "\n"
-        quoted = "".join(text.split('"')[1::2]) if '"' in text else ""
+    def has_only_whole_rows(self, block: bytes) -> bool:
+        """Whether each line is plainly one whole row. It is much faster than `check`."""
+        block += b"" if block.endswith(b"\n") else b"\n"
+        separator = self.separator.encode()
+        skeleton = block.translate(None, bytes(range(1, 256)).translate(None, separator + b'"\n'))
+        if b'"' in skeleton:
+            skeleton = skeleton.replace(b'""', b"")
+            skeleton = re.sub(b'"%b+"' % re.escape(separator), b"", skeleton)
+        n_rows = len(skeleton) // self.usual
+        ending = separator * (self.usual - self.named) + b"\n"
         return (
-            set(map(methodcaller("count", self.separator), block)) == {self.usual - 1}
-            and self.separator not in quoted + " "
-            and "\n" not in quoted
-            and "\0" not in text
-            and (self.usual == self.named or text.count(ending) == len(block))
+            skeleton == (separator * (self.usual - 1) + b"\n") * n_rows
+            and (self.usual == self.named or block.count(ending) == n_rows)
+            and separator != b" "  # runs of spaces are one separator
         )

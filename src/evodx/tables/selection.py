@@ -84,7 +84,7 @@ class Selection:
         if groups is not None:
             self.decisions.append(
                 f"Rows with the same {name!r} are one patient: {len(groups):,} rows are "
-                f"{counted(groups.max() + 1, 'patient')} (--group COL or --group none changes this)."
+                f"{counted(groups.max() + 1, 'patient')} (--group changes this)."
             )
         return name, groups
 

@@ -2,7 +2,9 @@
 
 import math
 import re
+import string
 import unicodedata
+from itertools import compress
 from typing import NamedTuple
 
 from evodx.tables.numbers import level_text
@@ -13,6 +15,7 @@ MISSING_SPELLINGS = (
     *("", "?", ".", "-", "--", "NA", "N/A", "n/a", "n.a.", "NaN", "nan", "NaT", "<NA>", "NULL"),
     *("null", "\\N", "missing", "\u2013", "\u2014", "#SPILL!", "#CALC!", *_SPREADSHEET_ERRORS),
 )
+_CODE_CHARACTERS = (string.ascii_letters + string.digits + "-_/?#").encode()
 _MISSING = frozenset(spelling.casefold() for spelling in MISSING_SPELLINGS)
 # These are levels among other words, but blanks among numbers or as an outcome.
 UNKNOWN = re.compile(
@@ -65,8 +68,28 @@ def cell_text(cell: object) -> str:
     return " ".join(cell.split())
 
 
+def are_tidy_codes(cells: list[object]) -> bool:
+    """Whether all cells are ASCII words of one case, without spaces or decimal marks.
+
+    Such cells need no cleaning, and no two spell one level. A million identifiers usually pass.
+    """
+    try:
+        joined = "".join(cells)  # type: ignore[arg-type]
+    except TypeError:
+        return False
+    is_tidy = joined.isascii() and not joined.encode().translate(None, _CODE_CHARACTERS)
+    return is_tidy and joined in (joined.upper(), joined.lower())
+
+
 def is_missing(text: str) -> bool:
     return text.casefold() in _MISSING
+
+
+def missing_among(texts: list[str]) -> list[int]:
+    """The positions of the texts that spell a missing value."""
+    if _MISSING.isdisjoint(map(str.casefold, texts)):
+        return []
+    return list(compress(range(len(texts)), map(_MISSING.__contains__, map(str.casefold, texts))))
 
 
 def parse_number(text: str, mark: str = ".") -> Number | None:
@@ -82,6 +105,13 @@ def parse_number(text: str, mark: str = ".") -> Number | None:
             unit = (found["unit"] or "").strip().casefold()
             return Number(sign * value, bound, unit) if math.isfinite(value) else None
     return None
+
+
+def kind_of(text: str) -> str:
+    """The text "value" for a number or a date, "word", or "" for a missing value."""
+    if text != "Na" and is_missing(text):  # sodium
+        return ""
+    return "value" if parse_number(text) or DATE.fullmatch(text) else "word"
 
 
 def sure_marks(lines: str) -> set[str]:

@@ -77,6 +77,6 @@ def _regularity(lines: list[str], separator: str) -> float:
     if not widths or (widths.total() < len(rows) / 4 and len(rows[-1]) == 1 == len(rows[0])):
         return 0.0
     # Cells that hold another separator or a quote count against this one, but only to break ties.
-    unsplit = re.compile(r'\S[\t;|"]\S')
+    unsplit = re.compile(r'\S[\t;|"]\S|[,;|]\s*$')
     leftovers = sum(len(unsplit.findall(cell)) for cells in rows for cell in cells)
     return max(widths.values()) / len(rows) / (1 + leftovers / sum(map(len, rows)))
