@@ -71,7 +71,7 @@ class LogisticClassifier(_Linear, Classifier):
 
 @dataclass(repr=False, eq=False)
 class RidgeRegressor(_Linear, Regressor):
-    """Linear regression on standardised inputs. `penalty` is scikit-learn's alpha; None tunes it."""
+    """Linear regression on standardised inputs. `penalty` is Ridge's alpha; None tunes it."""
 
     _saved_attributes = ("penalty_",)
 

@@ -11,15 +11,13 @@ from evodx.arrays import Array
 from evodx.evaluation import breakdowns
 from evodx.evaluation.breakdowns import HeldOut
 from evodx.evaluation.characteristics import describe
-from evodx.evaluation.importance import Shuffled, effect_curves, rank_columns
+from evodx.evaluation.importance import Shuffled, effect_curves, leading_columns, rank_columns
 from evodx.evaluation.metrics import paired_difference, score
 from evodx.evaluation.problem import Problem, per_row
 from evodx.evaluation.record import Record
 from evodx.evaluation.resampling import patients_per_class
 from evodx.evaluation.results import Evaluation
 from evodx.tables.encoding import Column
-
-_EFFECT_CURVES = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +63,7 @@ def assess(
     importance = rank_columns(shuffled, problem.patients, weights)
     effects = []
     if hasattr(estimator, "predictor_"):
-        leading = [name for name in importance if (importance[name]["estimate"] or 0) > 0]
-        effects = effect_curves(problem, estimator.predictor_, leading[:_EFFECT_CURVES], weights)
+        effects = effect_curves(problem, estimator.predictor_, leading_columns(importance), weights)
 
     return Evaluation(
         task=problem.task,

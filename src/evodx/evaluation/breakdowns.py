@@ -60,8 +60,8 @@ class Rival:
 def subgroup_levels(cells: pd.Series) -> pd.Series:
     """Each row's subgroup, as ordered categories."""
     if cells.dtype.kind in "iuf" and cells.nunique() > _MOST_CODES:
-        cuts = np.unique(np.nanquantile(cells.astype(float), [1 / 3, 2 / 3], method="lower"))
-        cuts = cuts[cuts < cells.max()] if cuts[0] < cells.max() else [cells[cells < cuts[0]].max()]
+        cuts = np.nanquantile(cells.astype(float), [1 / 3, 2 / 3], method="lower")
+        cuts = np.unique(np.minimum(cuts, cells[cells < cells.max()].max()))
         names = [f"up to {cuts[0]:g}", *(f"over {cut:g}" for cut in cuts)]
         names[1:-1] = [f"{name}, up to {cuts[-1]:g}" for name in names[1:-1]]
         levels = pd.cut(cells, [-np.inf, *cuts, np.inf], labels=names, include_lowest=True)

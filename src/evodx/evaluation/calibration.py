@@ -21,10 +21,8 @@ def intercept_draws(events: Array, risks: Array, bootstrap: Bootstrap) -> Array:
         return _undefined(bootstrap)
     shift = optimize.brentq(lambda by: weights @ (special.expit(scores + by) - events), -80, 80)
     fitted = special.expit(scores + shift)
-    curvature = weights @ (fitted * (1 - fitted))
-    # One Newton step from the estimate stands in for refitting each resample.
-    draws: Array = shift + bootstrap.total((events - fitted)[None] / curvature)[0]
-    return draws
+    curvature = weights @ (fitted * (1 - fitted)) + _SMALLEST_RISK
+    return _draws(shift, events - fitted, fitted, np.full(len(scores), 1 / curvature), bootstrap)
 
 
 def slope_draws(events: Array, risks: Array, bootstrap: Bootstrap) -> Array:
@@ -36,10 +34,20 @@ def slope_draws(events: Array, risks: Array, bootstrap: Bootstrap) -> Array:
         return _undefined(bootstrap)  # the likelihood has no maximum
     design = np.column_stack([np.ones(len(scores)), (scores - scores.mean()) / scores.std()])
     coefficients, covariance = _logistic_fit(design, events, bootstrap.weights, np.zeros(2))
-    residuals = events - special.expit(design @ coefficients)
-    steps = bootstrap.total((residuals * (design @ covariance[1]))[None])[0]
-    draws: Array = (coefficients[1] + steps) / scores.std()
-    return draws
+    fitted, leverage = special.expit(design @ coefficients), design @ covariance[1] / scores.std()
+    return _draws(coefficients[1] / scores.std(), events - fitted, fitted, leverage, bootstrap)
+
+
+def _draws(
+    estimate: float, residuals: Array, fitted: Array, leverage: Array, bootstrap: Bootstrap
+) -> Array:
+    """One Newton step from the estimate stands in for refitting each resample."""
+    steps = bootstrap.total((residuals * leverage)[None])[0]
+    # Where few predictions were wrong, resampling them understates what the risks themselves imply.
+    implied = np.sum((bootstrap.weights * leverage) ** 2 * fitted * (1 - fitted))
+    implied *= len(fitted) / bootstrap.n_patients
+    widening = np.sqrt(max(1, implied / max(steps[1:].var(), 1e-300)))
+    return np.asarray(estimate + np.r_[0, steps[1:] * widening])
 
 
 def smooth_curve(events: Array, risks: Array, weights: Array) -> tuple[Array, Array]:

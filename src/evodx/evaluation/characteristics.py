@@ -72,7 +72,7 @@ def describe(
 
 
 def summarise(problem: Problem, columns: Sequence[Column]) -> dict[str, Any]:
-    """What a model file keeps of its training inputs: each column's blanks, and moments or shares."""
+    """What a model file keeps of each input: its share of blanks, and moments or level shares."""
     return {c.name: _summary(column_numbers(problem.X[c.name], c), c) for c in columns}
 
 
@@ -83,7 +83,7 @@ def shifts(problem: Problem, columns: Sequence[Column], trained: dict[str, Any])
         cells = column_numbers(problem.X[column.name], column)
         before, now = trained[column.name], _summary(cells, column)
         pairs: list[tuple[float, float]] = []  # mean and deviation, before and now
-        texts = ["–", "–"]
+        texts = ["n/a", "n/a"]
         if column.levels is None:
             unfamiliar = (cells < column.low) | (cells > column.high)
             if "mean" in before and "mean" in now:
@@ -124,7 +124,7 @@ def _summary(cells: Array, column: Column) -> dict[str, Any]:
 
 def _quartiles(values: Array) -> str:
     if len(values) < FEWEST_SHOWN:
-        return "–"
+        return "n/a"
     low, median, high = map(short, np.quantile(np.clip(values, -1e300, 1e300), [0.25, 0.5, 0.75]))
     return f"{median} ({low} to {high})"
 

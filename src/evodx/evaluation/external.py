@@ -71,6 +71,9 @@ def evaluate_external(
             raise InputError(f"The baseline in the model file is inconsistent: {error}.") from None
 
     weights = problem.weights(rows, prevalence)
+    moved = shifts(problem, columns, record.inputs)
+    sizes = [abs(shift.difference) for shift in moved if shift.difference is not None]
+    familiar = len(rows) == record.rows and max(sizes, default=1) < 1e-9
     return assess(
         problem,
         HeldOut(problem.task, rows, problem.actual, problem.patients, weights, own, baseline),
@@ -80,9 +83,10 @@ def evaluate_external(
         requests,
         prevalence,
         design="external",
-        validation="external validation",
+        validation="a test on its own training rows" if familiar else "external validation",
+        on_training_rows=familiar,
         is_baseline=is_baseline,
-        input_shifts=shifts(problem, columns, record.inputs),
+        input_shifts=moved,
         record=record,
     )
 
@@ -105,7 +109,9 @@ def baseline_to_record(trained: Trained | None, columns: Sequence[Column]) -> di
 
 def _from_record(saved: dict[str, Any], columns: tuple[Column, ...]) -> Predictor:
     kinds = {"source": int, "logarithmic": bool}
-    arrays = {name: np.array(v, kinds.get(name, float)) for name, v in saved["curves"].items()}
+    arrays: dict[str, Any] = {
+        name: np.array(v, kinds.get(name, float)) for name, v in saved["curves"].items()
+    }
     intercepts = np.array(saved["intercepts"], float)[None]
     coefficients = np.array(saved["coefficients"], float).reshape(1, -1, intercepts.shape[1])
     linear = Networks((coefficients,), (intercepts,), None, "relu", np.ones(1))

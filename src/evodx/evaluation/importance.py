@@ -12,10 +12,11 @@ from evodx.evaluation.problem import Problem
 from evodx.tables.numbers import to_numbers
 
 _MOST_COLUMNS = 40
+_LEADING = 6
 _MOST_SHUFFLES = 5
 _FEWEST_ROWS, _MOST_ROWS = 40, 2000
 _MULTIPLY_ADDS = 4e9  # for each model: a fraction of a second
-_CURVE_POINTS, _CURVE_LEVELS, _CURVE_ROWS = 15, 8, 100
+_CURVE_POINTS, _CURVE_LEVELS, _CURVE_ROWS = 15, 8, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,13 @@ def rank_columns(folds: list[Shuffled], patients: Array, weights: Array) -> Figu
         rises = [fold.increases.get(name, np.zeros(len(fold.rows))) for fold in folds]
         figures[name] = bootstrap.interval(bootstrap.mean(np.concatenate(rises)[None]))
     return dict(sorted(figures.items(), key=lambda entry: -(entry[1]["estimate"] or 0)))
+
+
+def leading_columns(importance: Figures) -> list[str]:
+    """The few columns that matter most, without those that hardly matter."""
+    rises = {name: figure["estimate"] or 0 for name, figure in importance.items()}
+    least = 0.02 * max([0, *rises.values()])
+    return [name for name, rise in rises.items() if rise > least][:_LEADING]
 
 
 def effect_curves(

@@ -144,20 +144,19 @@ def _averaged(actual: Array, values: Array, decisions: Array, bootstrap: Bootstr
     ]
     present = np.unique(actual)
     fewest = min(bootstrap.count(actual[None] == k) for k in present) * len(present)
-    draws, figures = {}, {}
+    draws: dict[str, Array] = {}
+    figures = {}
     for name in classes[0].draws:
         stacked = np.array([classes[k].draws[name] for k in present])
         if name == "brier":
-            draws[name] = sum(one.draws[name] for one in classes)
+            draws[name] = np.sum([one.draws[name] for one in classes], axis=0)
         elif name.startswith("calibration"):
-            draws[name] = stacked.mean(axis=0)
+            defined = np.isfinite(stacked).all(axis=(1, 2))
+            draws[name] = stacked[defined].sum(axis=0) / defined.sum()
         else:
-            # A class that is never predicted counts as a predictive value of 0, not as no class.
-            stacked[:, :, 0] = (
-                np.nan_to_num(stacked[:, :, 0]) if name == "ppv" else stacked[:, :, 0]
-            )
-            # A resample without a class keeps that class's estimate.
-            draws[name] = np.where(np.isnan(stacked), stacked[:, :, :1], stacked).mean(axis=0)
+            # A class that is never predicted has a predictive value of 0: leaving it out flatters.
+            estimates = np.nan_to_num(stacked[:, :, :1])
+            draws[name] = np.where(np.isnan(stacked), estimates, stacked).mean(axis=0)
             figures[name] = bootstrap.share_interval(draws[name], fewest)
     figures |= _intervals({name: draws[name] for name in draws if name not in figures}, bootstrap)
     return Scores({name: figures[name] for name in draws}, draws, [one.figures for one in classes])

@@ -57,7 +57,8 @@ class Problem:
             raise InputError("--prevalence needs an outcome with two classes.")
         check_share("prevalence", prevalence)
         cases = self.actual[rows] == 1
-        return np.where(cases, prevalence / cases.mean(), (1 - prevalence) / (1 - cases.mean()))
+        share = float(cases.mean())
+        return np.where(cases, prevalence / share, (1 - prevalence) / (1 - share))
 
 
 def make_problem(

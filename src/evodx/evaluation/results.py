@@ -54,6 +54,7 @@ class Evaluation:
     subgroups: list[Subgroup]
     blanks_alone: Figure | None = None  # the AUROC or R² of a model that sees only what is blank
     sample_size: SampleSize | None = None
+    on_training_rows: bool = False  # an "external" cohort that is the training table itself
     terms: list[Term] = field(default_factory=list)
     input_shifts: list[Shift] = field(default_factory=list)
 

@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING
 
-from evodx.evaluation.intervals import Figure
+from evodx.evaluation.intervals import Figure, Figures
 
 if TYPE_CHECKING:
     from evodx.evaluation.results import Evaluation
@@ -40,7 +40,7 @@ def show(metric: str, figure: Figure | None, *, difference: bool = False) -> str
     """Such as "0.912 (0.880 to 0.936)". Percentages differ by points."""
     estimate, low, high = ends(figure)
     if math.isnan(estimate):
-        return "–"
+        return "n/a"
     digits, factor, unit = 2 if metric.startswith("calibration") else 3, 1, ""
     if metric in PERCENTAGES:
         digits, factor, unit = 1, 100, "" if difference else "%"
@@ -50,9 +50,9 @@ def show(metric: str, figure: Figure | None, *, difference: bool = False) -> str
 
     def number(value: float) -> str:
         if math.isnan(value):
-            return "∞"
+            return "infinity"
         text = f"{value * factor:{'+' if difference else ''},.{digits}f}"
-        return (f"{value:.2g}" if abs(value) >= 1e9 else text).replace("-", "−")
+        return f"{value:.2g}" if abs(value) >= 1e9 else text
 
     interval = "" if math.isnan(low) else f" ({number(low)} to {number(high)})"
     return f"{number(estimate)}{unit}{interval}"
@@ -96,68 +96,63 @@ def findings(result: "Evaluation") -> list[str]:
             f"sensitivity of {shown('sensitivity')} and a specificity of {shown('specificity')}.",
         ]
         if result.model["ppv"]["estimate"] is not None:
-            where = f"At {percent(result.prevalence)} prevalence, " if result.prevalence else ""
-            sentences[-1] += f" {where}{shown('ppv')} of positive calls were right."
+            where = f" at {percent(result.prevalence)} prevalence" if result.prevalence else ""
+            sentences[-1] += f" Of the positive calls{where}, {shown('ppv')} were right."
     return [sentences[0], *verdicts(result), *sentences[1:]]
 
 
 def verdicts(result: "Evaluation") -> list[str]:
-    """Better means that the whole interval of the paired difference says so."""
     name, sentences = baseline_name(result), []
     if result.is_baseline:
-        sentences.append(
-            f"This model is the baseline itself: penalised {name.replace('ridge', 'linear')}."
-        )
+        sentences.append(f"The model is the baseline itself: {name}.")
     elif result.difference:
-        metric, words = (
-            ("rmse", "RMSE") if result.task == "regression" else ("log_loss", "log loss")
-        )
-        difference = result.difference[metric]
-        _, low, high = ends(difference)
-        verdict = (
-            "better than" if high < 0 else "worse than" if low > 0 else "not clearly better than"
-        )
-        own, other = (
-            _estimate(metric, figures[metric]) for figures in (result.model, result.baseline)
-        )
-        sentences.append(
-            f"The model was {verdict} {name}: {words} {own} against {other}, a difference of "
-            f"{show(metric, difference, difference=True)}; lower is better."
-        )
-        if not high < 0 and result.design != "external":
-            sentences[-1] += " The simpler model is a sound choice (--method logistic)."
+        metric = "rmse" if result.task == "regression" else "log_loss"
+        sentences.append(_verdict(name, metric, result.model, result.baseline, result.difference))
+        if not ends(result.difference[metric])[2] < 0 and result.design != "external":
+            sentences[-1] += " The simpler model is a sound choice: --method logistic keeps it."
     else:
         sentences.append("The model's file holds no baseline to compare it with.")
     if rival := result.rival:
-        metric, sign = ("rmse", -1) if result.task == "regression" else ("auroc", 1)
-        worst, best = sorted(sign * end for end in ends(rival.difference[metric])[1:])
-        verdict = (
-            "better than" if worst > 0 else "worse than" if best < 0 else "not clearly better than"
-        )
-        own, other = (
-            _estimate(metric, figures[metric]) for figures in (rival.model, rival.figures)
-        )
+        metric = "rmse" if result.task == "regression" else "auroc"
         sentences.append(
-            f"It was {verdict} {rival.column} on the {rival.patients:,} patients who have it: "
-            f"{NAMES[metric]} {own} against {other}, a difference of "
-            f"{show(metric, rival.difference[metric], difference=True)}."
+            _verdict(rival.column, metric, rival.model, rival.figures, rival.difference)
         )
+        if rival.patients < result.tested_patients:
+            sentences[-1] += f" That is on the {rival.patients:,} patients who have the score."
     return sentences
 
 
-def _estimate(metric: str, figure: Figure) -> str:
-    return show(metric, figure).partition(" (")[0]
+def _verdict(name: str, metric: str, own: Figures, other: Figures, difference: Figures) -> str:
+    """Better means that the whole interval of the paired difference says so."""
+    _, low, high = ends(difference[metric])
+    better, worse = (low > 0, high < 0) if metric == "auroc" else (high < 0, low > 0)
+    verdict = "better" if better else "worse" if worse else "not clearly better"
+    first, second = (show(metric, one[metric]).partition(" (")[0] for one in (own, other))
+    words = "log loss (lower is better)" if metric == "log_loss" else NAMES[metric]
+    return (
+        f"The model was {verdict} than {name}: its {words} was {first} against {second}, "
+        f"a difference of {show(metric, difference[metric], difference=True)}."
+    )
 
 
 def doubts(result: "Evaluation") -> list[str]:
     """What a careful reviewer would raise, most serious first."""
-    checks = _chance, _too_good, _sample_size, _few_tested, _blanks, _calibration, _shift, _copies
-    return [doubt for check in checks if (doubt := check(result))]
+    checks = _not_new, _chance, _too_good, _sample_size, _few_tested, _blanks, _calibration, _shift
+    return [doubt for check in (*checks, _copies) if (doubt := check(result))]
 
 
 def _skill(result: "Evaluation") -> tuple[str, float]:
     """The metric of discrimination, and its value by chance."""
     return ("r2", 0.0) if result.task == "regression" else ("auroc", 0.5)
+
+
+def _not_new(result: "Evaluation") -> str:
+    if not result.on_training_rows:
+        return ""
+    return (
+        "These are the rows the model was trained on, so every figure here is too good. "
+        "The honest ones are in the report that fit wrote."
+    )
 
 
 def _chance(result: "Evaluation") -> str:

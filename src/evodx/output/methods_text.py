@@ -60,7 +60,10 @@ def _design(result: Evaluation) -> list[str]:
     baseline = f"The baseline was penalised {baseline_name(result).replace('ridge', 'linear')}"
     if result.design == "external":
         fitted = f" on {result.record.rows:,} rows" if result.record.rows else ""
-        sentences = [f"The model had been fitted earlier{fitted}, and was applied unchanged."]
+        again = " to those same rows, which is no validation" if result.on_training_rows else ""
+        sentences = [
+            f"The model had been fitted earlier{fitted}, and was applied unchanged{again}."
+        ]
         return sentences + [f"{baseline}, fitted on the same earlier rows."] * bool(compared)
     flags = " and flagged" if getattr(result.estimator, "missing_flags", False) else ""
     sentences = [

@@ -7,7 +7,17 @@ from evodx.arrays import Array
 from evodx.evaluation.importance import Effect
 from evodx.evaluation.results import Evaluation
 from evodx.evaluation.wording import ends
-from evodx.output.plots import COLOURS, DASHES, GREY, Plot, canvas, finish, label, percentages
+from evodx.output.plots import (
+    COLOURS,
+    DASHES,
+    GREY,
+    Plot,
+    canvas,
+    finish,
+    label,
+    name_ticks,
+    percentages,
+)
 
 _MOST_INPUTS = 12
 _MOST_CLASSES = 4
@@ -22,7 +32,7 @@ def overview_plots(result: Evaluation) -> list[Plot]:
         lines = {"Best individual": history["best"], "Mean of the population": history["mean"]}
         plots.append(_course("Course of evolution", "Generation", lines))
     elif len(epochs := getattr(result.estimator, "loss_curve_", ())) > 1:
-        plots.append(_course("Course of training", "Epoch", {"Training error": epochs}))
+        plots.append(_course("Course of training", "Epoch", {"Training error": np.array(epochs)}))
     return plots
 
 
@@ -30,8 +40,8 @@ def effect_plots(result: Evaluation) -> list[Plot]:
     if not result.effects:
         return []
     # One scale for all, so that a weak effect looks weak.
-    every = np.concatenate([effect.predictions.ravel() for effect in result.effects])
-    low, high = 0 if result.classes else every.min(), every.max()
+    every = np.concatenate([e.predictions[:, _moving(e)].ravel() for e in result.effects])
+    low, high = every.min(), every.max()
     margin = 0.05 * (high - low) or 0.05 * abs(high) or 1
     return [
         _effect(result, effect, number, (low - margin, high + margin))
@@ -59,13 +69,18 @@ def _importance(result: Evaluation) -> Plot:
         return finish(axes, "importance", "Importance of the inputs", caption)
 
 
+def _moving(effect: Effect) -> Array:
+    """The outputs that this column moves most."""
+    ranges = np.ptp(effect.predictions, axis=0)
+    most = np.argsort(-ranges, kind="stable")[:_MOST_CLASSES]
+    return np.sort(most[ranges[most] >= 0.2 * ranges.max()])
+
+
 def _effect(result: Evaluation, effect: Effect, number: int, limits: tuple[float, float]) -> Plot:
-    outputs = np.sort(
-        np.argsort(-np.ptp(effect.predictions, axis=0), kind="stable")[:_MOST_CLASSES]
-    )
+    outputs, several = _moving(effect), result.task == "multiclass"
     levels = isinstance(effect.values[0], str)
     places = np.arange(len(effect.values)) if levels else np.array(effect.values)
-    with canvas(height=3.4 if len(outputs) > 1 else 2.8) as axes:
+    with canvas(height=3.4 if several else 2.8) as axes:
         for output in outputs:
             axes.plot(
                 places,
@@ -73,19 +88,18 @@ def _effect(result: Evaluation, effect: Effect, number: int, limits: tuple[float
                 color=COLOURS[output % len(COLOURS)] if len(result.classes) <= 8 else None,
                 linestyle="none" if levels or len(places) == 2 else DASHES[output % len(DASHES)],
                 marker="osD^"[output % 4] if levels or len(places) <= 5 else "",
-                label=label(result.classes[output], 20) if len(outputs) > 1 else None,
+                label=label(result.classes[output], 21) if several else None,
             )
         if levels or len(places) <= 5:
             names = [label(value if levels else f"{value:g}", 14) for value in effect.values]
-            slanted = len(names) * max(map(len, names)) > 40
-            axes.set_xticks(places, names, **({"rotation": 30, "ha": "right"} if slanted else {}))
+            name_ticks(axes, places, names)
             axes.margins(x=0.3 if len(places) == 2 else 0.1)
         up = f"Predicted {label(result.target, 18)}"
         if result.classes:
             up = "Mean predicted risk"
             percentages(axes.yaxis)
         axes.set(xlabel=label(effect.column, 40), ylabel=up, ylim=limits)
-        if len(outputs) > 1:
+        if several:
             axes.figure.legend(loc="outside upper center", ncols=2)
         return finish(axes, f"effect-{number}", effect.column)
 

@@ -1,6 +1,5 @@
 """The report's figures of held-out performance."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,20 @@ from matplotlib.colors import LinearSegmentedColormap
 from evodx.arrays import Array
 from evodx.evaluation import curves
 from evodx.evaluation.calibration import smooth_curve
+from evodx.evaluation.metrics import Forecast
 from evodx.evaluation.results import Evaluation
 from evodx.evaluation.wording import baseline_name, ends, percent
-from evodx.output.plots import COLOURS, DASHES, GREY, Plot, canvas, finish, label, percentages
+from evodx.output.plots import (
+    COLOURS,
+    DASHES,
+    GREY,
+    Plot,
+    canvas,
+    finish,
+    label,
+    name_ticks,
+    percentages,
+)
 
 _SHADES = LinearSegmentedColormap.from_list("shades", ["#ffffff", COLOURS[0]])
 _DENSITY = LinearSegmentedColormap.from_list("density", ["#a9d2ea", "#00334f"])
@@ -30,23 +40,30 @@ def performance_plots(result: Evaluation) -> list[Plot]:
     return [*plots, _risks(result), _confusion(result)]
 
 
-def _lines(result: Evaluation, axes: Axes) -> Iterator[tuple[Array, Array, dict[str, Any]]]:
-    """Events, risks and line style: of the model and its baseline, or of the commonest classes."""
+def _forecasts(result: Evaluation) -> list[tuple[str, Forecast]]:
     held = result.held_out
+    if held.baseline is None or result.is_baseline:
+        return [("Model", held.model)]
+    return [("Model", held.model), (baseline_name(result).capitalize(), held.baseline)]
+
+
+def _style(number: int) -> dict[str, Any]:
+    dash = DASHES[number % len(DASHES)]
+    return {"color": COLOURS[number], "linestyle": dash, "zorder": 3 - number / 10}
+
+
+def _lines(result: Evaluation) -> list[tuple[Array, Array, dict[str, Any]]]:
+    """Events, risks and line style: of the model and its baseline, or of the commonest classes."""
+    actual, values = result.held_out.actual, result.held_out.model.values
     if result.task == "binary":
-        names = [(baseline_name(result).capitalize(), held.baseline)]
-        names = [("Model", held.model), *(names if held.baseline is not held.model else [])]
-        lines = [(name, held.actual == 1, f.values[:, :, 0]) for name, f in names if f is not None]
+        lines = [(name, actual == 1, one.values[:, :, 0]) for name, one in _forecasts(result)]
     else:
-        lines = [
-            (label(result.classes[code]), held.actual == code, held.model.values[:, :, code])
-            for code in _commonest(result, _MOST_CLASSES)
-            if (held.actual == code).any()
-        ]
-    for number, (name, events, risks) in enumerate(lines):
-        style = {"color": COLOURS[number], "linestyle": DASHES[number % len(DASHES)]}
-        yield events, risks, {"label": name, "zorder": 3 - number / 10, **style}
-    axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+        codes = (code for code in _commonest(result, _MOST_CLASSES) if code in actual)
+        lines = [(label(result.classes[c]), actual == c, values[:, :, c]) for c in codes]
+    return [
+        (events, risks, {"label": name, **_style(number)})
+        for number, (name, events, risks) in enumerate(lines)
+    ]
 
 
 def _commonest(result: Evaluation, most: int) -> Array:
@@ -57,19 +74,20 @@ def _which(result: Evaluation) -> str:
     if result.task == "binary":
         return ""
     some = len(result.classes) > _MOST_CLASSES
-    return f" Each {f'of the {_MOST_CLASSES} commonest classes' if some else 'class'} against the rest."
+    which = f"of the {_MOST_CLASSES} commonest classes" if some else "class"
+    return f" Each {which} is taken against the rest."
 
 
 def _roc(result: Evaluation) -> Plot:
     with canvas() as axes:
-        for events, risks, style in _lines(result, axes):
-            found = curves.roc(events, risks, result.held_out.weights)
-            axes.plot([0, *curves.GRID], [0, *found], **style)
+        for events, risks, style in _lines(result):
+            curve = curves.roc(events, risks, result.held_out.weights)
+            axes.plot([0, *curves.GRID], [0, *curve], **style)
         axes.plot([0, 1], [0, 1], **_REFERENCE)
         if result.task == "binary":
             found, cleared = (ends(result.model[m])[0] for m in ("sensitivity", "specificity"))
             axes.plot(1 - cleared, found, "o", color="black", label="At the threshold", zorder=4)
-        axes.set(xlabel="1 − specificity", ylabel="Sensitivity")
+        axes.set(xlabel="1 \N{MINUS SIGN} specificity", ylabel="Sensitivity")
         axes.legend(loc="lower right")
         caption = "Nearer the top left corner is better. The dotted line is chance."
         return finish(axes, "roc", "ROC curve", caption + _which(result))
@@ -78,37 +96,50 @@ def _roc(result: Evaluation) -> Plot:
 def _precision_recall(result: Evaluation) -> Plot:
     held = result.held_out
     with canvas() as axes:
-        for events, risks, style in _lines(result, axes):
+        for events, risks, style in _lines(result):
             axes.plot(curves.GRID, curves.precision_recall(events, risks, held.weights), **style)
         caption = "How many positive calls are right, as more of the cases are found."
         if result.task == "binary":
             axes.axhline(np.average(held.actual, weights=held.weights), **_REFERENCE)
             caption += " The dotted line is the prevalence."
-        axes.set(xlabel="Sensitivity (recall)", ylabel="Positive predictive value (precision)")
-        axes.legend()
+        axes.set(
+            ylim=(-0.03, 1.03),
+            xlabel="Sensitivity (recall)",
+            ylabel="Positive predictive value (precision)",
+        )
+        high = ends(result.model["average_precision"])[0] > 0.55
+        axes.legend(loc="lower left" if high else "upper right")
         return finish(axes, "precision-recall", "Precision and recall", caption + _which(result))
 
 
 def _calibration(result: Evaluation) -> Plot:
     held, top = result.held_out, 0.0
     with canvas() as axes:
-        for number, (events, risks, style) in enumerate(_lines(result, axes)):
-            weights = held.weights / np.bincount(held.patients)[held.patients].mean() / len(risks)
-            repeated = np.tile(events, len(risks)), risks.ravel(), np.tile(weights, len(risks))
-            grid, (observed, low, high) = smooth_curve(*repeated)
-            axes.plot(grid, observed, **style)
-            if result.task == "binary" and number == 0:
+        for number, (name, forecast) in enumerate(_forecasts(result)):
+            risks = forecast.values.max(axis=2)
+            events = held.actual == (1 if result.task == "binary" else forecast.decisions())
+            weights = held.weights * result.tested_patients / risks.size
+            pooled = (np.broadcast_to(one, risks.shape).ravel() for one in (events, risks, weights))
+            grid, (observed, low, high) = smooth_curve(*pooled)
+            axes.plot(grid, observed, label=name, **_style(number))
+            if number == 0:
                 axes.fill_between(grid, low, high, color=COLOURS[0], alpha=0.15, linewidth=0)
             top = max(top, grid[-1], observed.max())
         top = min(1.0, 1.15 * top)
         axes.plot([0, top], [0, top], **_REFERENCE)
         limits = -0.02 * top, 1.02 * top
         axes.set(xlim=limits, ylim=limits, xlabel="Predicted risk", ylabel="Observed risk")
+        if result.task == "multiclass":
+            axes.set(
+                xlabel="Probability of the chosen class", ylabel="Share of calls that were right"
+            )
         percentages(axes.xaxis, axes.yaxis)
         axes.legend(loc="upper left")
-        caption = "Risks can be taken at face value where the curve follows the dotted line."
-        band = " The band is its 95% interval." if result.task == "binary" else _which(result)
-        return finish(axes, "calibration", "Calibration", caption + band)
+        caption = (
+            "Probabilities can be taken at face value where the curve follows the dotted line. "
+            "The band is the model's 95% interval."
+        )
+        return finish(axes, "calibration", "Calibration", caption)
 
 
 def _decision_curve(result: Evaluation) -> Plot:
@@ -117,7 +148,7 @@ def _decision_curve(result: Evaluation) -> Plot:
     top = max(np.quantile(held.model.values, 0.99), 1.5 * max(prevalence, result.threshold or 0))
     thresholds = np.linspace(0, min(top, 0.95), 100)
     with canvas() as axes:
-        for events, risks, style in _lines(result, axes):
+        for events, risks, style in _lines(result):
             axes.plot(
                 thresholds, curves.net_benefit(events, risks, held.weights, thresholds), **style
             )
@@ -127,7 +158,7 @@ def _decision_curve(result: Evaluation) -> Plot:
         axes.set(xlim=(0, thresholds[-1]), ylim=(-0.15 * prevalence, 1.1 * prevalence))
         axes.set(xlabel="Risk at which one would act", ylabel="Net benefit")
         percentages(axes.xaxis)
-        axes.legend()
+        axes.figure.legend(loc="outside upper center", ncols=2)
         caption = (
             "The model helps where its curve lies above treating everyone and treating no one."
         )
@@ -153,11 +184,11 @@ def _risks(result: Evaluation) -> Plot:
             groups, top = [("Right", sure[right]), ("Wrong", sure[~right])], 1.0
             title, along = "Confidence by outcome", "Probability of the chosen class"
             caption = "Wrong calls should come with less confidence than right ones."
-        for (name, values), colour, hatch in zip(groups, COLOURS, ("", "////"), strict=False):
+        for (name, values), colour, filled in zip(groups, COLOURS, (True, False), strict=False):
             counts, edges = np.histogram(values, 20, (0, top))
-            shares = counts / max(1, values.size)
+            look: dict[str, Any] = {"alpha": 0.45} if filled else {"linewidth": 1.8}
             axes.stairs(
-                shares, edges, fill=True, alpha=0.5, fc=colour, ec=colour, hatch=hatch, label=name
+                counts / max(1, values.size), edges, fill=filled, color=colour, label=name, **look
             )
         axes.set(xlabel=along, ylabel="Share of the group")
         percentages(axes.xaxis, axes.yaxis)
@@ -168,7 +199,7 @@ def _risks(result: Evaluation) -> Plot:
 def _confusion(result: Evaluation) -> Plot:
     shown, counts = _commonest(result, _MOST_CONFUSED), np.array(result.confusion)
     shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))[np.ix_(shown, shown)]
-    counts, names = counts[np.ix_(shown, shown)], [label(result.classes[c], 16) for c in shown]
+    counts, names = counts[np.ix_(shown, shown)], [label(result.classes[c], 18) for c in shown]
     with canvas() as axes:
         axes.pcolormesh(shares, cmap=_SHADES, vmin=0, vmax=1, edgecolors="#e8ebef", linewidth=0.5)
         for row, column in np.argwhere((counts >= 0.5) | (len(shown) <= 4)):
@@ -177,8 +208,8 @@ def _confusion(result: Evaluation) -> Plot:
             axes.text(
                 column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, size=size
             )
-        places, slanted = np.arange(len(shown)) + 0.5, len(shown) * max(map(len, names)) > 32
-        axes.set_xticks(places, names, **({"rotation": 45, "ha": "right"} if slanted else {}))
+        places = np.arange(len(shown)) + 0.5
+        name_ticks(axes, places, names)
         axes.set_yticks(places, names)
         axes.set(xlabel="Predicted", ylabel="Actual", ylim=(len(shown), 0))
         axes.grid(False)

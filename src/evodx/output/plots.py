@@ -9,7 +9,7 @@ import io
 import re
 import warnings
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -71,6 +71,14 @@ def label(text: object, width: int = 24) -> str:
     return f"\u200b{line}" if line.startswith("_") else line
 
 
+def name_ticks(axes: Axes, places: Iterable[float], names: list[str]) -> None:
+    """Label places on the x axis, at a slant if the names would collide."""
+    axes.set_xticks(list(places), names)
+    if len(names) * max(map(len, names)) > 32:
+        for text in axes.get_xticklabels():
+            text.set(rotation=40, horizontalalignment="right", rotation_mode="anchor")
+
+
 def percentages(*rulers: Axis) -> None:
     """Write these axes' shares as percentages."""
     for ruler in rulers:
@@ -78,7 +86,7 @@ def percentages(*rulers: Axis) -> None:
 
 
 @contextmanager
-def canvas(width: float = 4.4, height: float = 3.6) -> Iterator[Axes]:
+def canvas(width: float = 4.1, height: float = 3.5) -> Iterator[Axes]:
     """Axes in the house style. The default size, in inches, is legible on a phone."""
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text

@@ -4,15 +4,15 @@ import json
 from pathlib import Path
 
 from evodx.evaluation import wording
+from evodx.evaluation.importance import leading_columns
 from evodx.evaluation.results import Evaluation
 from evodx.output import report_tables as tables
 from evodx.output.methods_text import methods, model_in_words, versions
 from evodx.output.model_plots import effect_plots, overview_plots
 from evodx.output.pages import render, write_report
 from evodx.output.performance_plots import performance_plots
+from evodx.output.table_file import write_table
 from evodx.tables.cohort import Cohort
-
-_LEADING_INPUTS = 6
 
 
 def write_result(
@@ -25,17 +25,16 @@ def write_result(
     predictions: bool = False,
 ) -> None:
     plots = performance_plots(result), overview_plots(result), effect_plots(result)
+    doing = "Validating the model of" if result.design == "external" else "Predicting"
     page = render(
         "report.html",
-        title=f"{'Validating the model of' if result.design == 'external' else 'Predicting'} {result.target}",
+        title=f"{doing} {result.target}",
         result=result,
         cohort=cohort,
         model=model_in_words(result.estimator),
         findings=wording.findings(result),
         doubts=[*cohort.warnings, *wording.doubts(result)],
-        leading=[name for name, rise in result.importance.items() if (rise["estimate"] or 0) > 0][
-            :_LEADING_INPUTS
-        ],
+        leading=leading_columns(result.importance),
         tables=tables,
         plots=dict(zip(("performance", "overview", "effects"), plots, strict=True)),
         methods=methods(result, seed),
@@ -48,4 +47,7 @@ def write_result(
     text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False)
     (folder / "metrics.json").write_text(text + "\n", encoding="utf-8")
     if predictions:
-        result.predictions().to_csv(folder / "predictions.csv", index=False)
+        lines = result.predictions()
+        if cohort.file_rows is not None:  # count the rows that were left out too
+            lines["row"] = cohort.file_rows[lines["row"] - 1] + 1
+        write_table(lines, folder / "predictions.csv")

@@ -50,6 +50,7 @@ def all_figures(result: Evaluation, metrics: tuple[str, ...] | None = None) -> T
             "A calibration intercept of 0 and a slope of 1 are ideal. "
             if result.task == "binary"
             else "Means are over the classes, each taken against the rest and counting equally. "
+            "A class that is separated perfectly has no calibration slope. "
             "Lower is better for log loss and Brier score. "
         )
     if result.threshold is not None:
@@ -99,7 +100,7 @@ def subgroups(result: Evaluation) -> Table:
     size = "Patients (positive)" if result.task == "binary" else "Patients"
     note = (
         "The same held-out predictions, split up. With many small groups, some differ by chance. "
-        "A dash marks a figure that a group is too small or too uniform to give."
+        "n/a marks a figure that a group is too small or too uniform to give."
     )
     return Table(["Subgroup", size, *(NAMES[metric] for metric in metrics)], rows, note)
 
@@ -126,7 +127,7 @@ def shifts(result: Evaluation) -> Table:
             shift.column,
             shift.training,
             shift.here,
-            "–" if shift.difference is None else f"{shift.difference:+.2f}".replace("-", "−"),
+            "n/a" if shift.difference is None else f"{shift.difference:+.2f}",
             f"{shift.blank_training:.0%} → {shift.blank_here:.0%}",
             f"{shift.unfamiliar:.0%}",
         ]
@@ -135,7 +136,8 @@ def shifts(result: Evaluation) -> Table:
     header = ["Input", "Training", "This cohort", "Standardised difference", "Blank", "Unfamiliar"]
     note = (
         "Mean (SD), or the level whose share moved most; largest differences first. Above 0.2 is "
-        "notable and above 0.5 is large. Unfamiliar values are new levels, or outside the training range."
+        "notable and above 0.5 is large. Unfamiliar values are new levels, or numbers outside "
+        "the training range."
     )
     return Table(header, rows, note)
 
