@@ -1,47 +1,63 @@
-"""The default method: an evolved, calibrated ensemble with nothing to tune. See docs/how-it-works.md."""
+"""The default method: an evolved, calibrated ensemble with nothing to tune."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from evodx.estimators.base import Classifier, Model, Regressor
-from evodx.estimators.evolved import RunSettings, class_targets
-from evodx.estimators.parameters import CLASS_WEIGHTS, parameter
-from evodx.estimators.predictor import apply_link
-from evodx.tables.fit_encoding import fit_encoding
+from evodx.estimators.evolved import RunSettings
+from evodx.estimators.parameters import CLASS_WEIGHTS, FLAG, parameter, whole
 
 
 @dataclass(repr=False, eq=False)
 class _Evo(RunSettings, Model):
+    population_size: int = parameter(8, whole(1))
+    n_generations: int | None = parameter(None, whole(1))
+    evolve: bool = parameter(True, FLAG)
+
     _saved_attributes: ClassVar[tuple[str, ...]] = ("history_", "genes_")
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Rows with the same value in `groups` are one patient, and stay in one inner fold."""
+        # These load Numba, which predicting never needs.
+        from evodx.estimators.evo_plan import plans
+        from evodx.estimators.evo_problem import make_problem, patient_codes
         from evodx.estimators.evo_search import search
 
         data = self._training_data(X, y, sample_weight)
-        deadline = self._deadline()
-        encoding, numbers = fit_encoding(data.table, "rich", self.missing_flags)
-        gain, shift = 1.0, 0.0
-        if hasattr(self, "classes_"):
-            targets = class_targets(data.outcome, len(self.classes_))
-            link = "sigmoid" if len(self.classes_) == 2 else "softmax"
-        else:
-            gain, shift = data.outcome.std() or 1.0, data.outcome.mean()
-            targets, link = ((data.outcome - shift) / gain)[:, None].astype(np.float32), "identity"
-        predictor, oof, self.history_, self.genes_ = search(
-            encoding, numbers, targets, data.outcome, data.weights, groups, link, self._rng(), self._n_threads(), deadline, self.callback
+        patients = patient_codes(groups, data.kept)
+        deadline, rng, n_threads = self._deadline(), self._rng(), self._n_threads()
+        n_classes = len(getattr(self, "classes_", ()))
+        problem = make_problem(data, n_classes, patients, self.missing_flags, rng, n_threads)
+        linear, networks = (
+            replace(
+                plan,
+                population=int(self.population_size),
+                generations=int(self.n_generations or plan.generations),
+                evolve=self.evolve,
+            )
+            for plan in plans(problem)
         )
-        self.predictor_ = predictor.rescaled(gain, shift)
-        self.tuning_predictions_ = apply_link(oof * gain + shift, link)
+        found = search(problem, (linear, networks), rng, n_threads, deadline, self.callback)
+        self.predictor_, self.history_, self.genes_ = found.predictor, found.history, found.genes
+        self.tuning_predictions_ = np.full((len(data.kept), found.out_of_fold.shape[1]), np.nan)
+        self.tuning_predictions_[np.flatnonzero(data.kept)[problem.scored]] = found.out_of_fold
         return self
 
 
 @dataclass(repr=False, eq=False)
 class EvoClassifier(_Evo, Classifier):
+    """Calibrated class probabilities from an array, or a DataFrame with text and blanks.
+
+    Evolves weights, regularisation and width on out-of-fold log loss, with back-propagation as
+    local search. After `fit`, `history_` has the course of evolution and `genes_` the best
+    individuals' settings. docs/api.md lists every parameter.
+    """
+
     class_weight: str | dict[Any, float] | None = parameter(None, CLASS_WEIGHTS)
 
 
 @dataclass(repr=False, eq=False)
 class EvoRegressor(_Evo, Regressor):
-    pass
+    """`EvoClassifier` for a continuous outcome, on out-of-fold squared error."""

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -54,12 +55,17 @@ def check_population_size(layout: Layout, n_networks: int) -> None:
         )
 
 
-def curve_features(encoding: Encoding, numbers: Array) -> Array:
+def curve_features(encoding: Encoding, numbers: Array, n_threads: int = 1) -> Array:
     """The curves in float32, made in pieces that stay in the cache."""
     features = np.empty((len(numbers), len(encoding.curves.source)), np.float32)
     chunk = 1 + _VALUES_PER_CHUNK // max(1, features.shape[1])
-    for start in range(0, len(numbers), chunk):
+    starts = range(0, len(numbers), chunk)
+
+    def fill(start: int) -> None:
         features[start : start + chunk] = encoding.curves(numbers[start : start + chunk])
+
+    with ThreadPoolExecutor(n_threads) as pool:
+        list((pool.map if len(starts) > 8 else map)(fill, starts))
     return features
 
 

@@ -40,7 +40,7 @@ class Networks:
         if self.skip is not None:
             first = np.concatenate([first, self.skip], axis=2)
         first = first.transpose(1, 0, 2).reshape(first.shape[1], len(first) * first.shape[2])
-        return np.vstack([first, np.zeros(first.shape[1])])
+        return np.vstack([first, np.zeros(first.shape[1])], dtype=np.float64)
 
     def scores(self, curves: Array, indicators: Array) -> Array:
         """The last layer's sums, as [member, row, output]."""
@@ -117,9 +117,9 @@ class Predictor:
         stacks = tuple(
             replace(
                 stack,
-                weights=(*stack.weights[:-1], stack.weights[-1] * np.float64(gain)),
+                weights=(*stack.weights[:-1], stack.weights[-1] * float(gain)),
                 biases=(*stack.biases[:-1], stack.biases[-1] * np.float64(gain) + shift),
-                skip=None if stack.skip is None else stack.skip * np.float64(gain),
+                skip=None if stack.skip is None else stack.skip * float(gain),
             )
             for stack in self.networks
         )

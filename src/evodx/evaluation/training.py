@@ -91,6 +91,7 @@ class Trainer:
         if self.rule.sensitivity is None:
             return self.rule.choose(float(average))
         risks = self._tuning_risks(contender, model, rows)[cases]
+        risks = risks[~np.isnan(risks)]  # a long table is tuned on a sample of its rows
         return self.rule.choose(average, special.expit(log_odds(risks) + shift) if shift else risks)
 
     def _tuning_risks(self, contender: Contender, model: Any, rows: Array) -> Array:

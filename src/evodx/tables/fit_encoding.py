@@ -1,8 +1,7 @@
 """Chooses an `Encoding` from training rows. The outcome has no part in it."""
 
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,8 +20,6 @@ from evodx.tables.numbers import (
     numeric_block,
     parse_numbers,
 )
-
-Style = Literal["unit", "standard", "rich"]
 
 # Among many levels, those seen once teach nothing and may be names: they count as unseen.
 _FEW_LEVELS = 20
@@ -77,26 +74,39 @@ def _columns_and_numbers(table: Any) -> tuple[list[Column], Array]:
     return columns, bounded(numbers)
 
 
-def fit_encoding(
-    table: Any, style: Style = "standard", missing_flags: bool = True
-) -> tuple[Encoding, Array]:
-    """The encoding of a DataFrame or array, and its cells as the numbers to train on.
+class Described(NamedTuple):
+    """A table's columns and cells, before any scaling is chosen."""
 
-    Numeric columns are scaled to [0, 1] ("unit", as in the papers), to mean 0 and deviation 1
-    ("standard"), or robustly and with further curves for bends and thresholds ("rich").
-    """
+    columns: tuple[Column, ...]
+    numbers: Array
+    summary: curves.Summary
+    varying: Array  # the positions of the columns that need a curve
+    flagged: Array  # and of those that get a flag for blanks
+
+
+def describe(table: Any, missing_flags: bool) -> Described:
     columns, numbers = _columns_and_numbers(table)
     summary = curves.Summary(numbers)
     figures = np.column_stack([summary.low, summary.high, summary.median]).tolist()
     for position, (column, (low, high, median)) in enumerate(zip(columns, figures, strict=True)):
         if column.levels is None:
-            columns[position] = replace(column, low=low, high=high, typical=median)
+            columns[position] = Column(column.name, None, low, high, median)
         elif column.n_indicators and not missing_flags:
             # A blank lights no indicator, and that would be a flag by another name.
             numbers[np.isnan(numbers[:, position]), position] = column.typical
-
     has_curve = np.array([column.n_indicators == 0 for column in columns])
     varying = np.flatnonzero(has_curve & (summary.high > summary.low))
     flagged = np.flatnonzero(summary.has_blanks & missing_flags)
-    build = {"unit": curves.unit, "standard": curves.standard, "rich": curves.rich}[style]
-    return Encoding(tuple(columns), build(summary, varying, flagged)), numbers
+    return Described(tuple(columns), numbers, summary, varying, flagged)
+
+
+def fit_encoding(
+    table: Any, style: Literal["unit", "standard"] = "standard", missing_flags: bool = True
+) -> tuple[Encoding, Array]:
+    """The encoding of a DataFrame or array, and its cells as the numbers to train on.
+
+    Numeric columns are scaled to [0, 1] ("unit", as in the papers) or to mean 0 and deviation 1.
+    """
+    columns, numbers, summary, varying, flagged = describe(table, missing_flags)
+    build = curves.unit if style == "unit" else curves.standard
+    return Encoding(columns, build(summary, varying, flagged)), numbers
