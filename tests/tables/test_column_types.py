@@ -20,7 +20,7 @@ def read(saved):
     [
         (["1", "?", "NA", "n/a", ".", "#DIV/0!", "", "-"], [1] + [NAN] * 7),
         (["<0.5", "0.7", "> 90", "≤0.1", "3"], [0.5, 0.7, 90, 0.1, 3]),
-        (["\u22121.5", "+2", "1e3", ".5", "\uff11\uff12"], [-1.5, 2, 1000, 0.5, 12]),
+        (["\u22121.5", "+2", "1e3", ".5", "\uff11\uff0e\uff12"], [-1.5, 2, 1000, 0.5, 1.2]),
         (["1,234.5", "2,000", "950"], [1234.5, 2000, 950]),
         (["1.234,5", "2.000", "950"], [1234.5, 2000, 950]),
         (["1\u00a0234,5", "1'200"], [1234.5, 1200]),
@@ -67,6 +67,11 @@ def test_an_ambiguous_number_is_asked_about(read, cells, separator, beside):
 def test_other_columns_settle_the_decimal_mark(read):
     assert read(["950", "1.234"], separator=";", beside="7,5")[1] == 1234
     assert read(["950", "1.234"], separator=";", beside="7.5")[1] == 1.234
+
+
+def test_a_column_that_is_half_measurements_is_asked_about(read):
+    with pytest.raises(InputError, match=r"Line 22, column 'x': '\(0.5\)'.*--numeric"):
+        read([*(f"{n}.5" for n in range(20)), *(f"({n}.5)" for n in range(20))])
 
 
 def test_mixed_units_are_refused(read):

@@ -17,6 +17,19 @@ def with_row(row, at=18):
     return "\n".join([HEADER, *ROWS[:at], row, *ROWS[at:]]) + "\n"
 
 
+def test_many_identifiers_with_one_repeat_and_one_blank(saved):
+    rows = [f"P{n},{n % 7}" for n in range(11_000)]
+    table = read_table(saved("\n".join(["id,x", *rows, "NA,1"])))
+    assert table["id"][[0, 10_999]].tolist() == ["P0", "P10999"]
+    assert table["id"].isna().sum() == 1
+    assert read_table(saved("\n".join(["id,x", *rows, " p5,1"])))["id"].nunique() == 11_000
+
+
+def test_late_codes_in_a_column_of_words_stay_text(saved):
+    text = "id,x\n" + "abc,1\n" * 20 + "007,2\n" * 20
+    assert read_table(saved(text))["id"][39] == "007"
+
+
 def test_a_clean_file(saved):
     table = read_table(saved(CLEAN))
     assert table.shape == (24, 4)
@@ -79,6 +92,16 @@ def test_columns_named_by_numbers(saved):
 def test_a_first_patient_with_a_stray_word_is_no_units_row(saved):
     with pytest.warns(UserWarning, match="line 2"):
         assert len(read_table(saved(with_row("refused,refused,F,no", at=0)))) == 25
+
+
+def test_last_patients_are_not_taken_for_totals_or_notes(saved):
+    assert len(read_table(saved("surgery,x\n" + "partial,1\n" * 20 + "total,3\n"))) == 21
+    assert len(read_table(saved("id,x\n#1,1\n#2,2\n#3,\n"))) == 3
+
+
+def test_unquoted_decimal_commas_do_not_turn_the_header_into_a_title(saved):
+    with pytest.raises(InputError, match="Line 2 has 7 cells"):
+        read_table(saved("a,b,c\n" + "1,5,2,5,3,5,1\n" * 20))
 
 
 def test_repeated_names_stay_apart(saved):

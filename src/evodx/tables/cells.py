@@ -16,10 +16,11 @@ from evodx.arrays import Array
 from evodx.errors import InputError
 from evodx.tables.layout import Layout
 from evodx.tables.names import counted, listed
-from evodx.tables.spellings import cell_text, sure_marks
+from evodx.tables.spellings import cell_text, kind_of, sure_marks
 
-# A float64 array; an object array of floats and of text as typed; or a Categorical of such text.
+# A float64 array; an object array of floats and of text as typed; or pandas' array of text.
 RawCells: TypeAlias = Any
+_CELLS_SCREENED = 5000
 _SUMMARY = re.compile(
     r"((grand )?totals?|sum|mean|average|median|sd|std|gesamt|summe|moyenne):?", re.IGNORECASE
 )
@@ -59,6 +60,12 @@ def categorical(codes: Array, levels: Array) -> pd.Categorical:
 
 def factorize(column: RawCells) -> tuple[Array, Array]:
     """Each cell's position among the column's distinct cells, and those cells."""
+    if column.dtype.kind != "f" and len(column) > _CELLS_SCREENED == len(
+        pd.unique(column[:_CELLS_SCREENED])
+    ):
+        column = np.asarray(column, dtype=object)
+        if pd.Index(column, dtype=object, copy=False).is_unique:  # identifiers, often sorted
+            return np.arange(len(column)), column.copy()
     codes, distinct = pd.factorize(column)
     distinct = np.asarray(distinct, dtype=object)
     if (blank := codes < 0).any():
@@ -76,7 +83,7 @@ def check_width(width: int) -> None:
 
 def is_footnote(text: str) -> bool:
     """Whether the only cell of a row is a remark rather than the start of a patient."""
-    return text.startswith(("#", "*", "```")) or ": " in text or text.count(" ") > 2
+    return bool(re.match(r"#\D|\*|```", text)) or ": " in text or text.count(" ") > 3
 
 
 def columns_of(rows: Sequence[Sequence[object]], width: int) -> list[Array]:
@@ -158,12 +165,18 @@ def _rows_reading(columns: list[RawCells], texts: list[str]) -> Array:
     return rows
 
 
+def _is_odd(column: RawCells, row: int, has_blanks: bool) -> bool:
+    """Whether a word such as `total` is out of place, as it is not among kinds of surgery."""
+    has_levels = kind_of(cell_text(column[0])) == "word" and pd.unique(column).size < 0.8 * row
+    return bool((column == column[row]).sum() == 1) and (has_blanks or not has_levels)
+
+
 def _footer(columns: list[RawCells], rows: Array) -> list[int]:
     footer: list[int] = []
     for row in rows[:0:-1][:20]:
         filled = [(text, column) for column in columns if (text := cell_text(column[row]))]
         text, column = filled[0]
-        is_total = _SUMMARY.fullmatch(text) and (column == column[row]).sum() == 1
+        is_total = _SUMMARY.fullmatch(text) and _is_odd(column, row, len(filled) < len(columns))
         if not (is_total or (len(filled) == 1 < len(columns) and is_footnote(text))):
             break
         footer.insert(0, row)

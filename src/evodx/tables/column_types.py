@@ -174,7 +174,16 @@ def type_column(
             "column, or leave it out with --ignore."
         )
         return column
-    return column if _are_numbers(raw, numbers, column) else raw.as_levels()
+    if _are_numbers(raw, numbers, column):
+        return column
+    if len(column.wrong) and np.count_nonzero(numbers.values[is_number] % 1) > _FEW_VALUES:
+        column.problem = (
+            f"{raw.cell(raw.codes[column.wrong[0]])} is one of {len(column.wrong):,} cells of text "
+            "among decimal numbers. Correct them, or use --numeric (they count as missing), "
+            "--categorical or --ignore."
+        )
+        return column
+    return raw.as_levels()
 
 
 def _are_codes(raw: RawColumn, filled: Array) -> bool:

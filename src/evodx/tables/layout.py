@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from evodx.errors import InputError
 from evodx.tables.names import loose
-from evodx.tables.spellings import cell_text, kind_of, parse_number
+from evodx.tables.spellings import UNKNOWN, cell_text, kind_of, parse_number
 
 _MOST_ROWS_ABOVE = 60
 _ROWS_JUDGED = 120
@@ -98,8 +98,10 @@ class _Head:
         if candidates:
             return max(candidates, key=lambda row: self._merit(row, expected))
         assert first is not None
-        sparse = (row for row in self.used if row < first and self._mentions(row, expected))
-        if (row := next(sparse, None)) is not None and self.filled[row] > 1:
+        # A header with few names is no title: it sits on the data and has more than a first cell.
+        row = first - 1
+        is_sparse_header = row >= 0 and self.words[row] and not self.values[row]
+        if is_sparse_header and (any(self.texts[row][1:]) or self._mentions(row, expected)):
             return row
         return first if self._is_numbered_header(first, expected, lines[first]) else None
 
@@ -134,8 +136,8 @@ class _Head:
                 for text, numeric in zip(self.texts[row], self.numeric, strict=True)
             )
             describes = self.words[row] > (1 if in_text_columns else 0) and not self.values[row]
-            only_dashes = set(self.texts[row]) <= {"", "-"}
-            if not (describes or only_dashes) or self._recurring(row) or row > header + 3:
+            is_patient = self._recurring(row) or any(map(UNKNOWN.fullmatch, self.texts[row]))
+            if is_patient or not describes or row > header + 3:
                 return row
         return len(self.texts)
 

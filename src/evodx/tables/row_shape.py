@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,7 @@ class Shape:
     usual: int  # cells in a row
     named: int  # of those, the ones under the header; the rest come from trailing separators
     sample: list[list[str]]  # some rows of the usual width
+    comments: list[int] = field(default_factory=list)  # the lines that `check` took for remarks
 
     @classmethod
     def of(cls, body: list[list[str]], names: list[str], separator: str) -> "Shape":
@@ -48,7 +49,10 @@ class Shape:
                 self._check_text(line, joined)
             if len(cells) == self.usual and not "".join(cells[self.named :]).strip():
                 may_be_shifted = may_be_shifted or (not cells[self.named - 1] and any(cells))
-            elif not "".join(cells).strip() or self._is_comment(cells):
+            elif not "".join(cells).strip():
+                line = -line
+            elif self._is_comment(cells):
+                self.comments.append(line)
                 line = -line
             elif len(cells) < self.named or "".join(cells[self.named :]).strip():
                 raise self._ragged(line, cells)
@@ -108,18 +112,21 @@ class Shape:
             f"Line {line} has {counted(len(cells), 'cell')} where the table has {wanted}: {fault}."
         )
 
-    def has_only_whole_rows(self, block: bytes) -> bool:
-        """Whether each line is plainly one whole row. It is much faster than `check`."""
-        block += b"" if block.endswith(b"\n") else b"\n"
+    def count_whole_rows(self, lines: bytes) -> int | None:
+        """The number of lines, if each is plainly one whole row. It is much faster than `check`."""
+        lines += b"\n"
         separator = self.separator.encode()
-        skeleton = block.translate(None, bytes(range(1, 256)).translate(None, separator + b'"\n'))
+        skeleton = lines.translate(None, bytes(range(1, 256)).translate(None, separator + b'"\n'))
         if b'"' in skeleton:
+            if separator + b' "' in lines or b'\n "' in lines or b'  "' in lines:
+                return None  # pandas would not take it for an opening quote
             skeleton = skeleton.replace(b'""', b"")
             skeleton = re.sub(b'"%b+"' % re.escape(separator), b"", skeleton)
         n_rows = len(skeleton) // self.usual
         ending = separator * (self.usual - self.named) + b"\n"
-        return (
+        is_plain = (
             skeleton == (separator * (self.usual - 1) + b"\n") * n_rows
-            and (self.usual == self.named or block.count(ending) == n_rows)
+            and (self.usual == self.named or lines.count(ending) == n_rows)
             and separator != b" "  # runs of spaces are one separator
         )
+        return n_rows if is_plain else None

@@ -35,6 +35,8 @@ _DAYS = (
 DATE = re.compile(rf"({'|'.join(_DAYS)})([T:, ]+\d\d?:\d\d.*)?|({_TIME})( ?[ap]m)?", re.IGNORECASE)
 
 SWAP_MARKS = str.maketrans(".,", ",.")
+# Not NFKC, which would read 10² as 102.
+_FROM_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _GROUPED = r"[1-9]\d{0,2}(?:[, '\u2019]\d{3})+"
 # A unit follows a space, unless it is a common one: 1a and 2nd are levels.
 _UNIT = r" [^\W\d][\w/^%°]{0,14}|(?i: ?(?:%|°[cf]?|[km]g|[cm]m|ml|mmhg|yrs?|[mµμ]?(?:g|mol)/d?l))"
@@ -96,6 +98,7 @@ def parse_number(text: str, mark: str = ".") -> Number | None:
     """`mark` is the decimal mark where the text allows both: 1,5 and 1.5 are always the same."""
     if len(text) > 400:
         return None
+    text = text if text.isascii() else text.translate(_FROM_FULL_WIDTH)
     readings = text, text.translate(SWAP_MARKS)
     for reading in readings if mark == "." else reversed(readings):
         if found := _NUMBER.fullmatch(reading):

@@ -14,7 +14,8 @@ from evodx.tables.cells import (
     name_cells,
 )
 from evodx.tables.layout import find_layout
-from evodx.tables.long_text import BlockParser, read_long
+from evodx.tables.long_text import Parser, read_long
+from evodx.tables.names import counted
 from evodx.tables.options import TableOptions
 from evodx.tables.row_shape import Shape
 from evodx.tables.spellings import sure_marks
@@ -64,10 +65,13 @@ def _read(file: TextIO, options: TableOptions, expected: Collection[str], verbat
         sample = columns_of(body, shape.named)
         parsed_marks = sure_marks("\n".join("\n".join(set(column)) for column in sample))
         marks = {options.decimal} if options.decimal else parsed_marks
-        parser = BlockParser.judging(sample, shape, marks, verbatim)
+        parser = Parser.judging(sample, shape, marks, verbatim)
         columns, row_lines = read_long(file, lines[layout.start], parser)
     cells = name_cells(columns, row_lines, layout, "line")
     cells.notes[:0] = describe_skipped(rows, lines, layout, "line")
+    if shape.comments:
+        remarks = counted(len(shape.comments), "remark")
+        cells.notes.append(f"Skipped {remarks} among the rows, from line {shape.comments[0]}.")
     cells.separator, cells.parsed_marks = separator, parsed_marks
     return cells
 
