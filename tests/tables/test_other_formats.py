@@ -41,6 +41,20 @@ def test_dates_and_errors_in_a_workbook(workbook):
     np.testing.assert_array_equal(table["x"], [np.nan, 1.5])
 
 
+def test_cells_merged_over_a_patients_visits(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "merged.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("A1:A2", "id")
+        sheet.merge_range("B1:C1", "Pressure")
+        sheet.merge_range("A3:A4", "P1")
+        sheet.write("A5", "P2")
+        sheet.write_column("B2", ["systolic", 120, 125, 130])
+        sheet.write_column("C2", ["diastolic", 80, 85, 90])
+    table = read_table(tmp_path / "merged.xlsx")
+    assert list(table) == ["id", "systolic", "diastolic"]
+    assert table["id"].tolist() == ["P1", "P1", "P2"]
+
+
 def test_the_sheet_with_the_outcome_is_read(workbook):
     path = workbook(notes=[["Read me"]], codes=[["name", "meaning"], ["ill", "Ill?"]], data=ROWS)
     assert list(read_table(path, target="ILL")) == ROWS[0]
@@ -70,6 +84,12 @@ def test_opendocument(tmp_path):
         file.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
         file.writestr("content.xml", f'<table:table table:name="s">{"".join(rows)}</table:table>')
     assert read_table(tmp_path / "t.ods").to_dict("list") == {"x": [1.5], "y": ["F"]}
+
+    row = f'<table:table-row table:number-rows-repeated="1000000">{cell(1) * 90}</table:table-row>'
+    with zipfile.ZipFile(tmp_path / "repeated.ods", "w") as file:
+        file.writestr("content.xml", row)
+    with pytest.raises(InputError, match="1,000,000 rows by 90 columns"):
+        read_table(tmp_path / "repeated.ods")
 
 
 def test_spss_labels_and_declared_missing_values(tmp_path):

@@ -52,7 +52,7 @@ class _Head:
 
     def __init__(self, rows: Sequence[Sequence[object]]) -> None:
         width = max(map(len, rows))
-        rows = rows[: max(12, 200_000 // max(width, 1))]
+        rows = rows[: max(20, 20_000 // max(width, 1))]
         self.texts = [[*map(cell_text, row), *[""] * (width - len(row))] for row in rows]
         self.filled = [sum(map(bool, row)) for row in self.texts]
         kinds = [[kind_of(text) for text in row] for row in self.texts]

@@ -83,7 +83,7 @@ def read_long(file: TextIO, first_line: int, parser: Parser) -> tuple[list[RawCe
         if len(frame) != len(lines):
             raise InputError("The file's quotes can be read in two ways. Save it again as CSV.")
         frame, lines = frame[lines > 0], lines[lines > 0]
-    return [_cells(frame.pop(index)) for index in range(shape.named)], lines
+    return [_cells(column) for index, column in frame.items() if index < shape.named], lines
 
 
 def _from_line(file: TextIO, line: int) -> TextIO:

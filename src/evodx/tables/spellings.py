@@ -52,7 +52,7 @@ _SURE_POINT = re.compile(
 )
 # 1.234 and 1,234 are each either a little over one or over a thousand.
 AMBIGUOUS = re.compile(rf"{_LEAD}[1-9]\d{{0,2}}([.,])\d{{3}}(?![\d.,eE/-])", re.MULTILINE)
-PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
 class Number(NamedTuple):
@@ -114,7 +114,8 @@ def kind_of(text: str) -> str:
     """The text "value" for a number or a date, "word", or "" for a missing value."""
     if text != "Na" and is_missing(text):  # sodium
         return ""
-    return "value" if parse_number(text) or DATE.fullmatch(text) else "word"
+    is_value = PLAIN_NUMBER.fullmatch(text) or parse_number(text) or DATE.fullmatch(text)
+    return "value" if is_value else "word"
 
 
 def sure_marks(lines: str) -> set[str]:

@@ -20,8 +20,9 @@ Record = tuple[int, list[str]]  # its first line's number, and its cells
 def find_encoding(path: Path, given: str | None) -> str:
     if given is None:
         with path.open("rb") as file:
-            blocks = iter(lambda: file.read(2**20) + file.readline(2**20), b"")
+            blocks = iter(lambda: file.read(2**18), b"")
             block = next((block for block in blocks if not block.isascii()), b"")
+            block += file.readline(2**24)  # so that it ends with a whole character
         if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             block = block[:4]  # the rest may be cut within a character
         matches = from_bytes(

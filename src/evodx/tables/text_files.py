@@ -21,7 +21,7 @@ from evodx.tables.row_shape import Shape
 from evodx.tables.spellings import sure_marks
 from evodx.tables.text_dialect import find_encoding, find_separator, records
 
-HEAD_ROWS = 1000  # a file with more goes to pandas
+HEAD_ROWS, _HEAD_CELLS = 1000, 100_000  # a file with more goes to pandas
 _LONGEST_LINE = 2**24
 
 
@@ -44,9 +44,11 @@ def read_text(
 
 
 def _read(file: TextIO, options: TableOptions, expected: Collection[str], verbatim: bool) -> Cells:
-    separator = find_separator(_first_lines(file), options.separator)
+    first_lines = _first_lines(file)
+    separator = find_separator(first_lines, options.separator)
+    n_head = min(HEAD_ROWS, max(100, _HEAD_CELLS // (first_lines[-1].count(separator) + 1)))
     file.seek(0)
-    head = list(islice(records(file, separator), HEAD_ROWS + 1))
+    head = list(islice(records(file, separator), n_head + 1))
     lines, rows = [line for line, _ in head], [row for _, row in head]
     check_width(max(map(len, rows)))
     if rows[0] and rows[0][0].startswith("sep="):
@@ -57,7 +59,7 @@ def _read(file: TextIO, options: TableOptions, expected: Collection[str], verbat
         raise InputError("The table has no rows of data.")
     shape = Shape.of(body, layout.names, separator)
     parsed_marks: set[str] = set()
-    if len(head) <= HEAD_ROWS:
+    if len(head) <= n_head:
         row_lines = shape.check(head[layout.start :])
         columns = columns_of(list(compress(rows[layout.start :], row_lines > 0)), shape.named)
         row_lines = row_lines[row_lines > 0]
@@ -79,7 +81,11 @@ def _read(file: TextIO, options: TableOptions, expected: Collection[str], verbat
 def _first_lines(file: TextIO) -> list[str]:
     lines: list[str] = []
     size = 0
-    while len(lines) < 200 and size < 2**21 and (line := file.readline(_LONGEST_LINE)):
+    while (
+        len(lines) < 200
+        and (size < 2**17 or len(lines) < 12)
+        and (line := file.readline(_LONGEST_LINE))
+    ):
         if "\0" in line or len(line) == _LONGEST_LINE:
             raise InputError(
                 "The file is not a table in a format that evodx reads. Save it as CSV or xlsx. "

@@ -1,28 +1,31 @@
 """Excel and OpenDocument workbooks, and the choice of a sheet."""
 
 import datetime
-import re
 import zipfile
 from collections.abc import Collection
-from functools import reduce
 from pathlib import Path
 
 import numpy as np
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
-from evodx import limits
 from evodx.errors import InputError
 from evodx.tables.cells import Cells, check_width, columns_of, describe_skipped, name_cells
 from evodx.tables.layout import find_layout
 from evodx.tables.names import listed, lookup, loose, suggestion
 from evodx.tables.options import TableOptions
+from evodx.tables.workbook_size import check_workbook_size
 
 _HEAD_ROWS = 200
 
 
 def read_workbook(path: Path, options: TableOptions, expected: Collection[str]) -> Cells:
     if zipfile.is_zipfile(path):
-        _check_size(path)
+        check_workbook_size(path)
     with path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)  # by content: an .xls is often an .xlsx
     sheet = _choose_sheet(book, options, expected)
@@ -40,33 +43,19 @@ def read_workbook(path: Path, options: TableOptions, expected: Collection[str]) 
     return cells
 
 
-def _check_size(path: Path) -> None:
-    with zipfile.ZipFile(path) as archive:
-        size = sum(part.file_size for part in archive.infolist())
-        if size > limits.MAX_UNPACKED_WORKBOOK_BYTES:
-            raise InputError(
-                f"The workbook unpacks to {size / 2**20:,.0f} MiB, and the limit is "
-                f"{limits.MAX_UNPACKED_WORKBOOK_BYTES / 2**20:,.0f} MiB. Save the sheet as CSV."
-            )
-        # The reader allocates the whole rectangle, so one far cell could use up the memory.
-        for part in filter(re.compile(r"xl/worksheets/.*\.xml").fullmatch, archive.namelist()):
-            sheet = archive.read(part)
-            far = set(re.findall(rb' r="([A-Z]{2,})[0-9]+"[^>/]*>', sheet))
-            width = max((reduce(lambda n, c: 26 * n + c - 64, name, 0) for name in far), default=26)
-            height = max(map(int, re.findall(rb'row r="([0-9]{1,12})"[^>/]*>', sheet)), default=0)
-            if width * height > limits.MAX_WORKBOOK_CELLS:
-                raise InputError(
-                    f"A sheet spans {height:,} rows by {width:,} columns, and the limit is "
-                    f"{limits.MAX_WORKBOOK_CELLS:,} cells. Delete stray cells, or save it as CSV."
-                )
-
-
 def _rows(book: CalamineWorkbook, name: str, n_rows: int | None = None) -> list[list[object]]:
-    sheet = book.get_sheet_by_name(name)
-    rows = sheet.to_python(skip_empty_area=False, nrows=n_rows) if sheet.height else []
-    return [
-        [cell if type(cell) in (float, str) else plain_cell(cell) for cell in row] for row in rows
-    ]
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merges = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # OpenDocument
+        sheet, merges = book.get_sheet_by_name(name, load_merged_cells=False), []
+    stored = sheet.to_python(skip_empty_area=False, nrows=n_rows) if sheet.height else []
+    rows = [[c if type(c) in (float, str) else plain_cell(c) for c in row] for row in stored]
+    # An identifier or outcome merged over a patient's visits belongs to each of them.
+    for (top, column), (bottom, _) in merges:
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    return rows
 
 
 def plain_cell(cell: object) -> object:
