@@ -1,0 +1,151 @@
+"""Panels of 4 and 8 columns against recursive feature elimination and the lasso.
+
+    python benchmarks/panels.py loss|speed|interaction [--seed N]
+
+Every method chooses its original columns inside each of 5 training folds.
+"""
+
+import argparse
+import time
+import warnings
+from functools import partial
+
+import export
+import numpy as np
+import pandas as pd
+import peers
+from protocol import cross_validate, geometric_mean, loss, print_table, table
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SequentialFeatureSelector
+from sklearn.linear_model import LogisticRegression
+
+from evodx import EvoClassifier
+from evodx.estimators.menu import Menu
+
+SIZES = (4, 8)
+FEWEST_INPUTS = 9
+TIMED = ("wbc", "heart_cleveland", "hepatitis", "pbc_stage", "lymphography")
+
+
+def encoded(X):
+    """The usual features, and the position of the original column behind each."""
+    blocks = [peers.preprocessing().fit_transform(X[[name]]) for name in X]
+    return np.hstack(blocks), np.repeat(np.arange(len(blocks)), [b.shape[1] for b in blocks])
+
+
+def strengths(model, features, y, sources, n_columns):
+    return np.bincount(sources, (model.fit(features, y).coef_ ** 2).sum(axis=0), n_columns)
+
+
+def eliminate(X, y, size):
+    """scikit-learn's RFE, except that a column's features stay or go together."""
+    features, sources = encoded(X)
+    kept = np.ones(X.shape[1], bool)
+    while kept.sum() > size:
+        used, model = kept[sources], LogisticRegression(max_iter=1000)
+        found = strengths(model, features[:, used], y, sources[used], len(kept))
+        kept[np.where(kept, found, np.inf).argmin()] = False
+    return np.flatnonzero(kept)
+
+
+def lasso(X, y, size):
+    """The strongest columns at the first penalty that lets enough of them in."""
+    features, sources = encoded(X)
+    model = LogisticRegression(l1_ratio=1, solver="saga", tol=1e-3, warm_start=True, random_state=0)
+    for inverse_penalty in np.geomspace(1, 10_000, 60) / len(y):
+        found = strengths(model.set_params(C=inverse_penalty), features, y, sources, X.shape[1])
+        if np.count_nonzero(found) >= size:
+            break
+    return np.argsort(-found)[:size]
+
+
+class Refitted(BaseEstimator):
+    """Logistic regression with a tuned penalty, on the columns that `choose` gives."""
+
+    def __init__(self, choose, size):
+        self.choose, self.size = choose, size
+
+    def fit(self, X, y):
+        self.columns_ = X.columns[self.choose(X, y, self.size)]
+        self.model_ = peers.pipeline(peers.CLASSIFIERS["logistic"]).fit(X[self.columns_], y)
+        return self
+
+    def predict_proba(self, X):
+        return self.model_.predict_proba(X[self.columns_])
+
+
+def compare_losses(seed):
+    methods = {
+        "evodx": lambda size: EvoClassifier(max_inputs=size, random_state=0, n_jobs=peers.CORES),
+        "RFE": partial(Refitted, eliminate),
+        "lasso": partial(Refitted, lasso),
+    }
+    cases = [(method, size) for size in SIZES for method in methods]
+    found = {}
+    for name in export.CLASSIFICATION:
+        X, y = table(name)
+        if X.shape[1] >= FEWEST_INPUTS:
+            runs = (cross_validate(partial(methods[m], size), X, y, seed) for m, size in cases)
+            found[name] = dict(zip(cases, (loss(y, run.predictions) for run in runs), strict=True))
+    rows = [[name, *(f"{x:.3f}" for x in losses.values())] for name, losses in found.items()]
+    ratios = (
+        geometric_mean(losses[method, size] / losses["RFE", size] for losses in found.values())
+        for method, size in cases
+    )
+    rows.append(["Ratio to RFE", *(f"{ratio:.3f}" for ratio in ratios)])
+    print_table(["Log loss", *(f"{method}, {size}" for method, size in cases)], rows)
+
+
+def compare_speeds(seed):
+    """The whole front and a model for each of its panels, against forward selection to 4."""
+    rows = []
+    for name in TIMED:
+        X, y = table(name)
+        model, menu = (
+            EvoClassifier(random_state=seed, n_jobs=peers.CORES),
+            Menu.of_columns(X.shape[1]),
+        )
+        start = time.perf_counter()
+        front = model._search_front(X, y, None, menu)
+        for panel in front.panels:
+            model.fit(X.loc[:, panel], y)
+        ours = time.perf_counter() - start
+        # A feature per column, which spares it the work of trying each level apart.
+        features, sources = encoded(X)
+        features = features[:, np.unique(sources, return_index=True)[1]]
+        forward = SequentialFeatureSelector(
+            peers.CLASSIFIERS["MLP"](), n_features_to_select=4, n_jobs=peers.CORES
+        )
+        start = time.perf_counter()
+        forward.fit(features, y)
+        theirs = time.perf_counter() - start
+        rows.append(
+            [name, len(front.panels), f"{ours:.2f}", f"{theirs:.1f}", f"{theirs / ours:.0f}x"]
+        )
+    print_table(["Seconds", "Panels", "evodx", "Forward selection", "Ratio"], rows)
+
+
+def recover_interaction(seed):
+    """The log odds are 3 times the product of two of 20 normal columns."""
+    rows = []
+    for n_rows in (200, 300, 500, 1000):
+        hits = np.zeros(3, int)
+        for rng in np.random.default_rng(seed).spawn(20):
+            X, pair = rng.standard_normal((n_rows, 20)), rng.choice(20, 2, replace=False)
+            y = 3 * X[:, pair].prod(axis=1) > rng.logistic(size=n_rows)
+            support = EvoClassifier(max_inputs=2, random_state=0).fit(X, y).support_
+            others = (choose(pd.DataFrame(X), y, 2) for choose in (eliminate, lasso))
+            hits += [set(chosen) == set(pair) for chosen in (np.flatnonzero(support), *others)]
+        rows.append([n_rows, *(f"{count} of 20" for count in hits)])
+    print_table(["Rows", "evodx", "RFE", "lasso"], rows)
+
+
+if __name__ == "__main__":
+    parts = {"loss": compare_losses, "speed": compare_speeds, "interaction": recover_interaction}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("--seed", type=int, default=0, help="of the folds or the made-up tables")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")  # the peers' convergence warnings
+    EvoClassifier().fit([[0], [1]], [0, 1])  # compiles
+    parts[arguments.part](arguments.seed)
