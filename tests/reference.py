@@ -51,7 +51,9 @@ def loss_and_delta(layout, scores, target):
 
 def row_losses(layout, weights, rows):
     pairs = zip(dense_features(layout, rows), rows.targets, strict=True)
-    return np.array([loss_and_delta(layout, forward(layout, weights, x)[1], t)[0] for x, t in pairs])
+    return np.array(
+        [loss_and_delta(layout, forward(layout, weights, x)[1], t)[0] for x, t in pairs]
+    )
 
 
 def gradient(layout, weights, x, target):
@@ -75,7 +77,9 @@ def train(layout, weights, rules, rows, schedule, replica):
     for step in range(schedule.steps):
         start = starts[step % len(starts)]
         batch = range(len(features))[start : start + schedule.batch_size]
-        slopes = [row_weights[r] * gradient(layout, weights, features[r], rows.targets[r]) for r in batch]
+        slopes = [
+            row_weights[r] * gradient(layout, weights, features[r], rows.targets[r]) for r in batch
+        ]
         slope = np.mean(slopes, axis=0)
         progress = step / schedule.steps
         size = rate * (schedule.first_rate * (1 - progress) + schedule.last_rate * progress)

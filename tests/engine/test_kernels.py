@@ -105,7 +105,9 @@ def test_a_hand_worked_update():
 
 def test_a_network_never_learns_from_its_own_fold():
     layout, rows, weights, rules = problem("relu", "sigmoid_log", replicas=4, n_rows=40)
-    flipped = rows._replace(targets=np.where(rows.folds[:, None] == 2, 1 - rows.targets, rows.targets))
+    flipped = rows._replace(
+        targets=np.where(rows.folds[:, None] == 2, 1 - rows.targets, rows.targets)
+    )
     schedule = Schedule(30, 8, adam=True, momentum=0.9)
     before, after = (run(layout, r, weights, rules, schedule).weights for r in (rows, flipped))
     assert_array_equal(before[:, :, 2], after[:, :, 2])

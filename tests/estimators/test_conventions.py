@@ -31,7 +31,9 @@ def classifier(request):
     return clone(request.param)
 
 
-@pytest.fixture(params=[*CLASSIFIERS, EvoRegressor(random_state=0)], ids=lambda model: type(model).__name__)
+@pytest.fixture(
+    params=[*CLASSIFIERS, EvoRegressor(random_state=0)], ids=lambda model: type(model).__name__
+)
 def model(request):
     return clone(request.param)
 
@@ -54,10 +56,14 @@ def test_one_seed_gives_one_result_on_any_number_of_threads(model):
     if "population_size" in model.get_params():
         model.set_params(population_size=40, n_generations=3)
     table, labels = make_classification(1500, 12, random_state=0)
-    results = [outputs(clone(model).set_params(n_jobs=n).fit(table, labels), table) for n in (1, 1, 2, 3)]
+    results = [
+        outputs(clone(model).set_params(n_jobs=n).fit(table, labels), table) for n in (1, 1, 2, 3)
+    ]
     for result in results[1:]:
         assert_array_equal(result, results[0])
-    assert not np.array_equal(outputs(model.set_params(random_state=1).fit(table, labels), table), result)
+    assert not np.array_equal(
+        outputs(model.set_params(random_state=1).fit(table, labels), table), result
+    )
 
 
 @pytest.mark.parametrize("seed", [None, 0])
@@ -122,9 +128,13 @@ def test_odd_cells_give_finite_answers(model, cell):
 
 
 def test_a_row_gets_the_same_answer_alone_and_in_any_column_order(model):
-    table = pd.DataFrame(X, columns=list("abcdef")).assign(site=np.array(list("xyz"))[np.arange(200) % 3])
+    table = pd.DataFrame(X, columns=list("abcdef")).assign(
+        site=np.array(list("xyz"))[np.arange(200) % 3]
+    )
     together = outputs(model.fit(table, y), table)
-    assert_allclose(outputs(model, table.iloc[[7], ::-1].assign(extra=1))[0], together[7], atol=1e-12)
+    assert_allclose(
+        outputs(model, table.iloc[[7], ::-1].assign(extra=1))[0], together[7], atol=1e-12
+    )
     with pytest.raises(InputError, match="lacks: .'c'"):
         model.predict(table.drop(columns="c"))
     with pytest.raises(InputError, match="'c' must hold numbers.*high"):
@@ -149,4 +159,6 @@ def test_unusable_data_is_a_clear_error(model, table, labels, message):
 def test_a_table_without_information_gives_the_base_rate(model):
     table = pd.DataFrame({"blank": np.nan, "constant": 3.0, "text": ["same"] * 200, "none": None})
     labels = np.arange(200) % 4 == 0
-    assert_allclose(outputs(model.fit(table, labels), table).reshape(200, -1)[:, -1], 0.25, atol=0.06)
+    assert_allclose(
+        outputs(model.fit(table, labels), table).reshape(200, -1)[:, -1], 0.25, atol=0.06
+    )

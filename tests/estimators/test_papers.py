@@ -19,7 +19,11 @@ def memetic(**settings):
 
 @pytest.mark.parametrize(
     ("kind", "shuffled", "target"),
-    [(MemeticClassifier, False, 0.985), (MemeticClassifier, True, 0.963), (GeneticInitClassifier, True, 0.955)],
+    [
+        (MemeticClassifier, False, 0.985),
+        (MemeticClassifier, True, 0.963),
+        (GeneticInitClassifier, True, 0.955),
+    ],
 )
 def test_accuracy_on_the_complete_breast_cancer_rows(kind, shuffled, target):
     cohort = load_example("breast-cancer")
@@ -44,7 +48,9 @@ def test_the_reported_best_is_the_returned_networks_loss(inheritance):
 
 def test_log_loss_with_several_classes():
     flowers, species = load_iris(return_X_y=True)
-    model = memetic(loss="log_loss", solver="adam", batch_size=8, learning_rate=0.03, activation="relu")
+    model = memetic(
+        loss="log_loss", solver="adam", batch_size=8, learning_rate=0.03, activation="relu"
+    )
     model.fit(flowers, species)
     expected = log_loss(species, model.predict_proba(flowers))
     assert model.best_fitness_ == pytest.approx(expected, rel=1e-3)
@@ -87,7 +93,9 @@ def test_operators_can_be_the_users_functions():
 def test_fitness_can_be_a_scorer(scoring):
     weights = 1.0 + y
     model = memetic(local_epochs=0, scoring=scoring).fit(X, y, sample_weight=weights)
-    assert -model.best_fitness_ == pytest.approx(f1_score(y, model.predict(X), sample_weight=weights))
+    assert -model.best_fitness_ == pytest.approx(
+        f1_score(y, model.predict(X), sample_weight=weights)
+    )
     assert model.best_fitness_ < model.history_["best"][0]
 
 
@@ -172,7 +180,9 @@ def test_mask_genes_drop_the_useless_columns():
     assert model.score(noise, labels) > 0.9
 
 
-@pytest.mark.parametrize("settings", [{"hidden_layer_sizes": (2000, 2000)}, {"population_size": 10**8}])
+@pytest.mark.parametrize(
+    "settings", [{"hidden_layer_sizes": (2000, 2000)}, {"population_size": 10**8}]
+)
 def test_oversized_networks_are_refused(settings):
     with pytest.raises(InputError, match="the limit is"):
         memetic(**settings).fit(X, y)

@@ -8,7 +8,7 @@ from evodx.arrays import Array
 from evodx.estimators.predictor import Link, apply_link
 
 # In nats: the pull of the shares toward equality. Picking only the best would fit the folds' noise.
-_EVENNESS = 2.0
+_EVENNESS = 2.5
 _GAIN_DEVIATION = 0.15  # of the prior on the calibration's gain, whose mean is 1
 
 

@@ -13,22 +13,22 @@ Genes: TypeAlias = dict[str, tuple[float, float]]
 LINEAR_GENES: Genes = {
     "rate": (0.03, 0.2),
     "prior": (0.12, 10),  # the deviation expected of a linear weight
-    "sparsity": (0.03, 1.5),  # a linear weight less significant than this z-score goes to zero
+    "sparsity": (0.015, 1.2),  # a linear weight less significant than this z-score goes to zero
     # How much each kind of feature may count, beside a straight one:
-    "logarithms": (0.3, 3),
+    "logarithms": (0.2, 2),
     "ramps": (0.12, 3),
     "cuts": (0.3, 6),
     "binaries": (0.7, 2.5),
 }
 NETWORK_GENES: Genes = {
     "rate": (0.007, 0.08),
-    "prior": (0.1, 3),
+    "prior": (0.15, 4),
     "sparsity": (0.03, 1),
     "logarithms": (0.5, 2),
     "ramps": (0.1, 2),
-    "cuts": (0.3, 6),
+    "cuts": (0.8, 6),
     "binaries": (0.7, 2.5),
-    "decay": (0.1, 10),  # of the hidden layer's weights
+    "decay": (0.06, 10),  # of the hidden layer's weights
     "hidden_sparsity": (0.003, 0.3),
     "width": (0.3, 1.5),  # the share of the hidden units in use; above 1 is all
 }

@@ -17,7 +17,6 @@ from evodx.estimators.predictor import Networks, Predictor, apply_link
 
 _NETWORK_PICKS = 8
 _LINEAR_TIME_SHARE = 0.25
-_LINEAR_PRIOR = 0.5
 
 
 class Found(NamedTuple):
@@ -58,7 +57,7 @@ def search(
     evidence = ensemble.Evidence(rows.targets[scored], weights, problem.link)
     scores = np.concatenate([linear.scores, networks.scores])
     counts = [len(linear.scores), len(networks.scores)]
-    even = np.repeat(np.divide([_LINEAR_PRIOR, 1 - _LINEAR_PRIOR], counts), counts)
+    even = np.repeat(np.divide(0.5, counts), counts)
     shares = ensemble.choose_shares(scores, even, evidence)
     linear_shares, network_shares = np.split(shares, counts[:1])
     network_shares[:] = ensemble.thinned(network_shares, _NETWORK_PICKS)

@@ -25,11 +25,8 @@ from evodx.tables.rich_encoding import Kind
 _LAST_RATE = 0.1  # of the first; the rate falls in a line over the whole run
 _MOMENTUM = 0.9
 _GENE_STEP = 0.3
-_INIT = 1.0
-_OUT = 0.3
-_NSCALE = 0.0
-_D2 = 1.0
-_BLEND = True
+_FIRST_BIASES, _FIRST_OUTPUT = 0.3, 0.6  # deviations at the start; an input sum's is about 1
+_OUTPUT_DECAY = 0.3  # of the first layer's
 
 
 class Harvest(NamedTuple):
@@ -56,8 +53,7 @@ class Island:
         # A column's ramps count for as much together, however finely it is divided.
         is_ramp = problem.kinds == Kind.RAMP
         n_ramps = np.bincount(encoding.feature_columns, is_ramp)[encoding.feature_columns]
-        small = min(1, problem.n_patients / 300) ** _NSCALE
-        self._ramp_scales = np.where(is_ramp, small * np.sqrt(6 / np.maximum(n_ramps, 6)), 1.0)
+        self._ramp_scales = np.where(is_ramp, np.sqrt(6 / np.maximum(n_ramps, 6)), 1.0)
 
     def decode(self, genes: Array) -> dict[str, Array]:
         """Each named gene's value, as [individual, 1]."""
@@ -93,11 +89,13 @@ class Island:
             first, second = layers
             first[:] = rng.standard_normal(first.shape, np.float32)
             second[:, 1:] = (
-                rng.standard_normal(second[:, 1:].shape) * _OUT / math.sqrt(self.plan.n_hidden)
+                rng.standard_normal(second[:, 1:].shape)
+                * _FIRST_OUTPUT
+                / math.sqrt(self.plan.n_hidden)
             )
-            row_scales[:, 0] = 0.3
-            row_scales[:, 1 : first.shape[1]] = (
-                _INIT * self.feature_scales(self.decode(genes)) / math.sqrt(self._n_columns)
+            row_scales[:, 0] = _FIRST_BIASES
+            row_scales[:, 1 : first.shape[1]] = self.feature_scales(self.decode(genes)) / math.sqrt(
+                self._n_columns
             )
         return Population(row_scales[:, self.layout.row_of_weight, None] * start.T.copy(), genes)
 
@@ -123,7 +121,7 @@ class Island:
             first[:, :, DECAY] = decay / scales
             first[:, :, SHRINK] = gene["hidden_sparsity"] * per_z_score
             second[:, :, RATE] = gene["rate"] * (np.arange(n_hidden) < gene["width"] * n_hidden)
-            second[:, :, DECAY] = decay * _D2
+            second[:, :, DECAY] = decay * _OUTPUT_DECAY
         return rules
 
     def local_search(self, trainer: Trainer, population: Population, state: State) -> Trained:
@@ -159,7 +157,7 @@ class Island:
                 local_search=partial(self.local_search, trainer),
                 fitness=fitness,
                 selection=operators.tournament,
-                weights=Variation(operators.blend if _BLEND else lambda a, b, r: (a, b)),
+                weights=Variation(operators.blend),
                 genes=Variation(operators.uniform, nudge),
                 n_elite=(size + 1) // 2 if self.plan.evolve else size,
                 n_parents=(size + 1) // 2,

@@ -16,7 +16,7 @@ _MOST_CUTS = 7
 _MOST_COUNTS = 1_000_000  # rows times columns times classes
 _FEWEST_ROWS = 1000  # a table too wide to search on this many rows gets no cuts
 # In nats of log likelihood:
-_EVIDENCE = 2.0  # needed beyond the logarithm of the number of places tried
+_EVIDENCE = 5.0  # needed beyond the logarithm of the number of places tried
 _NEARLY = 16.0
 
 

@@ -14,7 +14,6 @@ _OUTLIER_WIDTHS = 1.5  # beyond the median, in widths of the middle 80% of the v
 _SKEW = 1.6  # how much longer the upper tail must be than the lower for a logarithm
 _MOST_LOGARITHMS = 200
 _MOST_RAMPS = 240
-_BINS = 1.0
 _TAILS = 0.7  # how far the ramps' edges move from even quantiles toward the tails
 
 
@@ -34,9 +33,7 @@ def _ramps(columns: Array, start: Array, end: Array) -> Curves:
 
 
 def _quantile_ramps(summary: Summary, columns: Array) -> Curves:
-    count = int(
-        min(_BINS * np.clip(summary.n_rows ** (1 / 3), 4, 20), _MOST_RAMPS / max(1, len(columns)))
-    )
+    count = int(min(np.clip(summary.n_rows ** (1 / 3), 4, 20), _MOST_RAMPS / max(1, len(columns))))
     even = np.linspace(0, 1, count + 1 if count >= 3 else 0)
     shares = (1 - _TAILS) * even + _TAILS * np.sin(even * np.pi / 2) ** 2
     edges = summary.quantiles(shares.clip(0.002, 0.998))[columns]

@@ -1,0 +1,223 @@
+"""Times every feature through Python and the command line, with peak memory. Needs Linux.
+
+    python benchmarks/everything.py [features|targets] [--only TEXT]
+
+`--only` keeps the tables and features whose names contain the text.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+import warnings
+from functools import partial
+from pathlib import Path
+
+import export
+import joblib
+import numpy as np
+import pandas as pd
+import peers
+from protocol import print_table
+from sklearn.datasets import make_classification
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.metrics import log_loss
+
+import evodx
+
+SETTINGS = {"random_state": 0, "n_jobs": peers.CORES}
+
+
+def made_up(n_rows, n_columns=20, n_classes=2, n_levels=4):
+    """Numeric columns with some blanks, and one of text that also bears on the outcome."""
+    X, y = make_classification(
+        n_rows, n_columns, n_informative=8, n_classes=n_classes, flip_y=0.1, random_state=1
+    )
+    rng = np.random.default_rng(1)
+    table = pd.DataFrame(X.round(3)).add_prefix("test_")
+    table["test_0"] = table["test_0"].mask(rng.random(n_rows) < 0.1)
+    codes = rng.integers(n_levels // 2, size=n_rows) * 2 + (y + (rng.random(n_rows) < 0.3)) % 2
+    return table.assign(ward=[f"ward {code}" for code in codes]), pd.Series(y).map(
+        "class {}".format
+    )
+
+
+TABLES = {
+    "100 rows": partial(made_up, 100),
+    "5,000 rows": partial(made_up, 5000),
+    "100,000 rows": partial(made_up, 100_000),
+    "2,000 columns": partial(made_up, 500, n_columns=2000),
+    "50 classes": partial(made_up, 5000, n_classes=50),
+    "5,000 levels": partial(made_up, 30_000, n_levels=5000),
+    "breast_rotterdam": partial(export.load, "breast_rotterdam"),
+    "smoker_death": partial(export.load, "smoker_death"),
+}
+
+
+def in_child(function):
+    """The result of a function in a forked process, and that process's peak memory in MiB."""
+    reader, writer = os.pipe()
+    if not (child := os.fork()):
+        try:
+            os.write(writer, json.dumps(function()).encode())
+        finally:
+            os._exit(0)
+    os.close(writer)
+    with os.fdopen(reader) as pipe:
+        answer = pipe.read()
+    return json.loads(answer), os.wait4(child, 0)[2].ru_maxrss / 1024
+
+
+def timed(function):
+    """The better of two calls, unless the first is long."""
+    first = timeit.timeit(function, number=1)
+    return first if first > 1 else min(first, timeit.timeit(function, number=1))
+
+
+def python_features(make_table, path):
+    """Each feature as a function that prepares and returns evodx's call, then the same for a peer."""
+
+    def fit(make_model, *, predict=False):
+        def prepare():
+            X, y = make_table()
+            call = partial(make_model().fit, X, y)
+            return partial(call().predict_proba, X) if predict else call
+
+        return prepare
+
+    def store(save, load):
+        def prepare():
+            model, file = fit(evo)()(), path.with_suffix(".model")
+            return lambda: (save(model, file), load(file))
+
+        return prepare
+
+    evo = partial(evodx.EvoClassifier, **SETTINGS)
+    boosting = partial(peers.pipeline, peers.CLASSIFIERS["boosting"])
+    saving = store(partial(evodx.save, overwrite=True), evodx.load), store(joblib.dump, joblib.load)
+    return {
+        "`read_table` (pandas)": (
+            lambda: partial(evodx.read_table, path),
+            lambda: partial(pd.read_csv, path),
+        ),
+        "`EvoClassifier.fit` (boosting)": (fit(evo), fit(boosting)),
+        "`predict_proba` (boosting)": (fit(evo, predict=True), fit(boosting, predict=True)),
+        "`save`, `load` (joblib)": saving,
+        "`max_inputs=4`": (fit(partial(evo, max_inputs=4)),),
+        "`MemeticClassifier.fit`": (fit(partial(evodx.MemeticClassifier, **SETTINGS)),),
+        "`GeneticInitClassifier.fit`, 50 epochs": (
+            fit(partial(evodx.GeneticInitClassifier, max_epochs=50, **SETTINGS)),
+        ),
+        "`evaluate`": (lambda: partial(evodx.evaluate, evo(), *make_table(), n_jobs=peers.CORES),),
+    }
+
+
+def command_features(path):
+    data, model = [path, "--target", "target", "--keep", "1"], "fit/model.evodx"
+    return {
+        "`evodx inspect`": ["inspect", *data],
+        "`evodx fit`": ["fit", *data, "--out", "fit"],
+        "`evodx predict`": ["predict", model, path, "--out", "predicted.csv"],
+        "`evodx evaluate`": ["evaluate", model, path, "--out", "external"],
+        "`evodx export`, html": ["export", model, "--out", "model.html"],
+        "`evodx export`, onnx": ["export", model, "--out", "model.onnx"],
+        "`evodx panel`": ["panel", *data, "--out", "panel"],
+    }
+
+
+# A new process would inherit this one's peak memory, so a small one starts it and measures.
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
+def run_command(arguments, folder=None, **variables):
+    command = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "evodx", *map(str, arguments)]
+    done = subprocess.run(
+        command, cwd=folder, env=os.environ | variables, capture_output=True, text=True
+    )
+    if done.returncode:
+        sys.exit(done.stderr)
+    return tuple(map(float, done.stdout.split()))
+
+
+def features(only):
+    cells = {}
+    for title, make_table in TABLES.items():
+        with tempfile.TemporaryDirectory() as folder:
+            path, (X, y) = Path(folder) / "table.csv", make_table()
+            X.assign(target=y).to_csv(path, index=False)
+            for name, calls in python_features(make_table, path).items():
+                if only in title or only in name:
+                    (seconds, memory), *peer = (in_child(lambda c=c: timed(c())) for c in calls)
+                    ratio = f", {peer[0][0] / seconds:.1f}x" if peer else ""
+                    cells.setdefault(name, {})[title] = f"{seconds:.3g} s, {memory:.0f} MiB{ratio}"
+            for name, arguments in command_features(path).items():
+                if only in title or only in name:
+                    cell = "{:.1f} s, {:.0f} MiB".format(*run_command(arguments, folder))
+                    cells.setdefault(name, {})[title] = cell
+        print(title, {name: row.get(title) for name, row in cells.items()}, file=sys.stderr)
+    rows = [[name, *(row.get(title, "") for title in TABLES)] for name, row in cells.items()]
+    print_table(["Feature (peer)", *TABLES], rows)
+
+
+def long_fit(make_model, n_rows):
+    X, y = make_classification(n_rows + 50_000, 30, n_informative=10, random_state=0)
+    start = time.perf_counter()
+    model = make_model().fit(X[:n_rows], y[:n_rows])
+    return time.perf_counter() - start, log_loss(y[n_rows:], model.predict_proba(X[n_rows:]))
+
+
+def targets():
+    X, y = make_classification(500, 30, random_state=0)
+    model = evodx.EvoClassifier(**SETTINGS).fit(X, y)
+    one_row = np.median(timeit.repeat(lambda: model.predict_proba(X[:1]), number=1, repeat=999))
+    rows = [
+        ["`evodx --help`", f"{min(run_command(['--help'])[0] for _ in range(3)):.2f} s"],
+        ["One row from an array", f"{one_row * 1e3:.2f} ms"],
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        fit = ["fit", "--example", "breast-cancer", "--out", "fit", "--overwrite"]
+        for title in ("first run, compiling", "later runs"):
+            seconds, _ = run_command(fit, folder, NUMBA_CACHE_DIR=folder)
+            rows.append([f"`evodx fit --example breast-cancer`, {title}", f"{seconds:.1f} s"])
+        export.build(export.TABLES["stroke_risk"]).to_csv(Path(folder) / "stroke.csv", index=False)
+        seconds, _ = run_command(["fit", "stroke.csv", "--target", "target"], folder)
+        rows.append(["`evodx fit` on the 4,981 rows of stroke_risk", f"{seconds:.1f} s"])
+    print_table(["What", "Time"], rows)
+
+    models = {
+        "evodx, 1 thread": partial(evodx.EvoClassifier, random_state=0),
+        "evodx, 2 threads": partial(evodx.EvoClassifier, **SETTINGS),
+        "boosting, 2 threads": partial(HistGradientBoostingClassifier, random_state=0),
+    }
+    rows = []
+    for n_rows in (100_000, 1_000_000):
+        for name, make_model in models.items():
+            (seconds, loss), memory = in_child(partial(long_fit, make_model, n_rows))
+            rows.append([f"{n_rows:,}", name, f"{seconds:.2f}", f"{memory:.0f}", f"{loss:.4f}"])
+    print_table(["Rows of 30 columns", "Model", "Seconds", "Peak MiB", "Test log loss"], rows)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=["features", "targets"])
+    parser.add_argument("--only", default="")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    evodx.EvoClassifier().fit([[0], [1]], [0, 1])  # compiles
+    if arguments.part != "features":
+        targets()
+    if arguments.part != "targets":
+        features(arguments.only)
+
+
+if __name__ == "__main__":
+    main()
