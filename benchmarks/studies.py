@@ -24,7 +24,7 @@ def study(*arguments):
         command = [sys.executable, "-m", "evodx", "study", *arguments, "--out", out]
         subprocess.run(command, check=True, capture_output=True)
         print(f"\n`evodx study {' '.join(arguments)}`: {time.perf_counter() - started:.0f} s\n")
-        return pd.read_csv(f"{out}/runs.csv").convert_dtypes(convert_floating=False)
+        return pd.read_csv(f"{out}/runs.csv")
 
 
 def local_search():
@@ -52,7 +52,7 @@ def local_search():
                 *(percent(rows, f"{part}_accuracy") for part in ("validation", "test")),
                 f"{rows['test_error'].mean():.4f}",
                 str(difference(at_random["hybrid"], rows, "test_accuracy")),
-                f"{rows['offspring_won'].mean():.1%}",
+                f"{rows['offspring_won'].mean():.1%}".replace("nan%", ""),
             ]
             for method, rows in at_random.items()
         ],

@@ -73,7 +73,7 @@ def test_the_interval_is_paired_and_allows_for_overlap():
 def test_conclusions_follow_the_runs(gain, verdict, words):
     accuracy = np.array([0.7, 0.8, 0.75, 0.72])
     first, second = (
-        runs_with(test_accuracy=values, test_error=1 - values)
+        runs_with(test_accuracy=values, test_balanced_accuracy=values, test_error=1 - values)
         for values in (accuracy + gain + [0.01, -0.01, 0, 0], accuracy)
     )
     assert difference(first, second, "test_accuracy").verdict() == verdict

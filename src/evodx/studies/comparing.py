@@ -41,7 +41,7 @@ class Difference:
 
     def __str__(self) -> str:
         scale, digits = (100, 2) if self._is_share else (1, 1 if self.column == "epochs" else 4)
-        mean, low, high = (f"{scale * x:+z.{digits}f}" for x in (self.mean, self.low, self.high))
+        mean, low, high = (f"{scale * x:+.{digits}f}" for x in (self.mean, self.low, self.high))
         return f"{mean} ({low} to {high})"
 
 
@@ -67,15 +67,18 @@ def accuracy_claim(statement: str, first: pd.DataFrame, second: pd.DataFrame) ->
 
 
 def accuracy_sentence(subject: str, first: pd.DataFrame, rival: str, second: pd.DataFrame) -> str:
-    gain, error = (difference(first, second, f"test_{name}") for name in ("accuracy", "error"))
+    columns = ["test_accuracy", "test_error", "test_balanced_accuracy"]
+    gain, error, balance = (difference(first, second, column) for column in columns)
     relation = gain.wording("more", "less", "not clearly more or less")
-    one, other = (rows[["test_accuracy", "test_error"]].mean().tolist() for rows in (first, second))
+    one, other = (rows[columns].mean().tolist() for rows in (first, second))
     sentence = (
         f"{subject} was {relation} accurate than {rival}: {one[0]:.1%} against {other[0]:.1%}, "
         f"a difference of {gain} points."
     )
     if quality := error.wording("better", "worse", ""):
         sentence += f" Its probabilities were {quality}: error {one[1]:.4f} against {other[1]:.4f}."
+    if balance.verdict() != "Not shown":
+        sentence += f" Averaged over the classes, accuracy was {one[2]:.1%} against {other[2]:.1%}."
     return sentence
 
 

@@ -60,8 +60,8 @@ def claims(runs: pd.DataFrame) -> list[Claim]:
         Claim(
             "GA-chosen weights converge in fewer epochs",
             saving.verdict(),
-            f"{chosen['epochs'].mean():.1f} epochs against {plain['epochs'].mean():.1f}: {saving}; "
-            f"fewer in {n_fewer} of {len(plain)} runs",
+            f"Fewer in {n_fewer} of {len(plain)} runs; {chosen['epochs'].mean():.1f} epochs "
+            f"against {plain['epochs'].mean():.1f}: {saving}",
         ),
         Claim(
             "GA-chosen weights get stuck less often",

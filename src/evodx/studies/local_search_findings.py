@@ -48,7 +48,7 @@ def answers(runs: pd.DataFrame, is_wisconsin: bool) -> list[str]:
         accuracy_sentence("The hybrid", hybrid, "back-propagation", backprop),
         accuracy_sentence("The hybrid", hybrid, "logistic regression", methods["logistic"]),
         _how_much_local_search(runs),
-        "An offspring beat the best network so far in "
+        "An offspring beat the elite (the last generation's best network) in "
         f"{methods['hybrid']['offspring_won'].mean():.1%} of generations with the paper's clipped "
         f"mutation, and in {methods['hybrid-unclipped']['offspring_won'].mean():.1%} without "
         "clipping. In the other generations only back-propagation changed that network.",
