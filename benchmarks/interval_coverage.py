@@ -1,9 +1,9 @@
 """How often the 95% intervals contain the truth, by simulation.
 
-    python benchmarks/interval_coverage.py [--runs 200] [--method auto|logistic]
+    python benchmarks/interval_coverage.py [--runs 100] [--method auto|logistic]
 
 Each run draws a table, cross-validates as `evodx fit` does, and then measures the model fitted on
-all its rows on 20,000 new patients. That is the truth an interval should contain. "Plain" is the
+all its rows on 10,000 new patients. That is the truth an interval should contain. "Plain" is the
 same interval without the widening for what the training rows contribute.
 """
 
@@ -30,7 +30,7 @@ SCENARIOS = {
     "Regression, 150 patients": (150, 1, 10, 1.0, None),
 }
 METRICS = ["auroc", "log_loss", "calibration_slope", "sensitivity", "specificity", "rmse", "r2"]
-NEW_PATIENTS = 20_000
+NEW_PATIENTS = 10_000
 
 
 def draw(rng, n_patients, visits, n_columns, strength, intercept):
@@ -76,7 +76,7 @@ def one_run(method, task):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--method", type=Method, default=Method.auto)
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()

@@ -1,6 +1,7 @@
 """`evaluate` must not flatter, and must do what its keywords say."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -89,7 +90,7 @@ def test_the_verdict_on_the_baseline():
     worse = evaluate(KNeighborsClassifier(1), X, y, repeats=1)
     assert "was worse than logistic regression" in worse.summary()
     tied = evaluate(make_pipeline(StandardScaler(), LogisticRegression()), X, y, repeats=2)
-    assert "not clearly better than logistic regression" in tied.summary()
+    assert re.search("not (clearly )?better than logistic regression", tied.summary())
     crossed = X["strong"] * X["weak"] > 0
     better = evaluate(ExtraTreesClassifier(10, min_samples_leaf=3), X, crossed, repeats=1)
     assert "was better than logistic regression" in better.summary()

@@ -150,7 +150,9 @@ def _averaged(actual: Array, values: Array, decisions: Array, bootstrap: Bootstr
         stacked = np.array([classes[k].draws[name] for k in present])
         if name == "brier":
             draws[name] = np.sum([one.draws[name] for one in classes], axis=0)
-        elif name.startswith("calibration"):
+        elif name == "calibration_intercept":
+            continue  # one class's excess is another's shortfall, so their mean is always near 0
+        elif name == "calibration_slope":
             defined = np.isfinite(stacked).all(axis=(1, 2))
             draws[name] = stacked[defined].sum(axis=0) / defined.sum()
         else:

@@ -51,7 +51,15 @@ def show(metric: str, figure: Figure | None, *, difference: bool = False) -> str
     def number(value: float) -> str:
         if math.isnan(value):
             return "infinity"
-        text = f"{value * factor:{'+' if difference else ''},.{digits}f}"
+        if metric == "odds_ratio":
+            return (
+                "over 999"
+                if value > 999
+                else "under 0.001"
+                if value < 0.001
+                else f"{value:#.3g}".rstrip(".")
+            )
+        text = f"{value * factor:{'+' if difference else ''}z,.{digits}f}"
         return f"{value:.2g}" if abs(value) >= 1e9 else text
 
     interval = "" if math.isnan(low) else f" ({number(low)} to {number(high)})"
@@ -108,7 +116,8 @@ def verdicts(result: "Evaluation") -> list[str]:
     elif result.difference:
         metric = "rmse" if result.task == "regression" else "log_loss"
         sentences.append(_verdict(name, metric, result.model, result.baseline, result.difference))
-        if not ends(result.difference[metric])[2] < 0 and result.design != "external":
+        close = ends(result.baseline[metric])[0] <= 1.1 * ends(result.model[metric])[0]
+        if close and not ends(result.difference[metric])[2] < 0 and result.design != "external":
             sentences[-1] += " The simpler model is a sound choice: --method logistic keeps it."
     else:
         sentences.append("The model's file holds no baseline to compare it with.")
@@ -124,9 +133,12 @@ def verdicts(result: "Evaluation") -> list[str]:
 
 def _verdict(name: str, metric: str, own: Figures, other: Figures, difference: Figures) -> str:
     """Better means that the whole interval of the paired difference says so."""
-    _, low, high = ends(difference[metric])
-    better, worse = (low > 0, high < 0) if metric == "auroc" else (high < 0, low > 0)
-    verdict = "better" if better else "worse" if worse else "not clearly better"
+    gains = [end if metric == "auroc" else -end for end in ends(difference[metric])]
+    verdict = "not clearly better" if gains[0] > 0 else "not better"
+    if all(gain > 0 for gain in gains):
+        verdict = "better"
+    elif all(gain < 0 for gain in gains):
+        verdict = "worse"
     first, second = (show(metric, one[metric]).partition(" (")[0] for one in (own, other))
     words = "log loss (lower is better)" if metric == "log_loss" else NAMES[metric]
     return (
@@ -177,10 +189,10 @@ def _sample_size(result: "Evaluation") -> str:
     size = result.sample_size
     if size is None or size.needed <= result.patients:
         return ""
-    here, needed = f"{result.patients:,} patients", f"{size.needed:,}"
+    here, needed = f"{result.patients:,}", f"{size.needed:,}"
     if (label := size.label or result.positive) is not None:
         events = result.class_patients[label]
-        here += f", {events:,} of them with {result.target} = {label}"
+        here += f" patients, {events:,} of them with {result.target} = {label}"
         needed += f" with {math.ceil(size.needed * events / result.patients):,} such events"
     return (
         f"Too few {'events' if result.classes else 'patients'}: there are {here}. For "

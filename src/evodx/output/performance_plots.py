@@ -108,7 +108,7 @@ def _precision_recall(result: Evaluation) -> Plot:
             ylabel="Positive predictive value (precision)",
         )
         high = ends(result.model["average_precision"])[0] > 0.55
-        axes.legend(loc="lower left" if high else "upper right")
+        axes.legend(loc="lower left" if high else "upper right" if not _which(result) else "best")
         return finish(axes, "precision-recall", "Precision and recall", caption + _which(result))
 
 
@@ -171,7 +171,8 @@ def _risks(result: Evaluation) -> Plot:
         if result.task == "binary":
             risks = held.model.values[:, :, 0]
             top = min(1.0, max(risks.max(), result.threshold or 0) * 1.05)
-            groups = [(label(result.labels[c]), risks[:, held.actual == c]) for c in (0, 1)]
+            names = [f"{label(result.target, 14)} = {label(name, 16)}" for name in result.labels]
+            groups = [(names[code], risks[:, held.actual == code]) for code in (0, 1)]
             title, along = "Risk by outcome", "Predicted risk"
             caption = "The less the two overlap, the better the model tells the outcomes apart."
             axes.axvline(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from evodx.evaluation.intervals import Figures
 from evodx.evaluation.results import Evaluation
-from evodx.evaluation.wording import NAMES, baseline_name, percent, show
+from evodx.evaluation.wording import NAMES, baseline_name, ends, percent, show
 
 _KEY_METRICS = {
     "binary": ("auroc", "log_loss", "sensitivity", "specificity"),
@@ -106,9 +106,9 @@ def subgroups(result: Evaluation) -> Table:
 
 
 def terms(result: Evaluation) -> Table:
-    several = result.task == "multiclass"
+    several, kind = result.task == "multiclass", "odds_ratio" if result.classes else "other"
     rows = [
-        [term.column, term.contrast, *[term.outcome or ""] * several, show("other", term.effect)]
+        [term.column, term.contrast, *[term.outcome or ""] * several, show(kind, term.effect)]
         for term in result.terms
     ]
     effect = "Odds ratio" if result.classes else f"Change in {result.target}"
@@ -116,6 +116,8 @@ def terms(result: Evaluation) -> Table:
         "From the saved model, with the other inputs held fixed; leading inputs first. The penalty "
         "pulls effects towards none, and the approximate 95% intervals treat it as a prior."
     )
+    if result.classes and any(ends(term.effect)[2] > 999 for term in result.terms):
+        note += " Huge intervals mean that the classes are nearly separated: trust no such ratio."
     if len({term.column for term in result.terms}) < len(result.inputs):
         note += " Constant inputs and the least important of many are not listed."
     return Table(["Input", "Comparison", *["Odds of"] * several, effect], rows, note)
@@ -145,6 +147,8 @@ def shifts(result: Evaluation) -> Table:
 def characteristics(result: Evaluation) -> Table:
     found = result.characteristics
     note = "Median (quartiles), or rows (share)."
+    if len(found.header) > 2:
+        note = f"By {result.target}. {note}"
     if found.columns_left_out:
         note += f" {found.columns_left_out:,} less important inputs are not listed."
     return Table(found.header, found.rows, note)

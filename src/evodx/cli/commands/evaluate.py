@@ -15,7 +15,7 @@ from evodx.tables.options import TableOptions
 @external_options
 def command(
     context: typer.Context,
-    model: Annotated[Path, typer.Argument(help="A model file, such as model.evodx from fit.")],
+    model: Annotated[Path, typer.Argument(help="A model.evodx file, or the folder that holds it.")],
     table: TableOptions,
     out: shared.Out = None,
     prevalence: Annotated[
@@ -28,6 +28,7 @@ def command(
     overwrite: shared.Overwrite = False,
 ) -> None:
     """Validate a saved model on new patients whose outcome is known."""
+    model = model / "model.evodx" if model.is_dir() else model
     out, inputs = out or shared.default_folder(table, "-evaluation"), [model, table.data]
     check_folder(out, REPORT_FILES, overwrite=overwrite, inputs=inputs)
 
