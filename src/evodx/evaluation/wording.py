@@ -117,6 +117,7 @@ def verdicts(result: "Evaluation") -> list[str]:
         metric = "rmse" if result.task == "regression" else "log_loss"
         sentences.append(_verdict(name, metric, result.model, result.baseline, result.difference))
         close = ends(result.baseline[metric])[0] <= 1.1 * ends(result.model[metric])[0]
+        close &= not getattr(result.estimator, "max_inputs", None)  # the baseline uses every input
         if close and not ends(result.difference[metric])[2] < 0 and result.design != "external":
             sentences[-1] += " The simpler model is a sound choice: --method logistic keeps it."
     else:
