@@ -12,6 +12,7 @@ from evodx.evaluation.intervals import Bootstrap, overlapping_splits_interval, w
 from evodx.evaluation.metrics import Forecast, paired_difference, score
 from evodx.evaluation.sample_size import riley_binary, riley_continuous
 from evodx.evaluation.thresholds import ThresholdRule
+from evodx.evaluation.wording import show
 
 
 def binary(events, risks, patients=None, weights=None):
@@ -168,3 +169,9 @@ def test_threshold_rules():
     assert ThresholdRule(threshold=0.3).choose(0.05) == 0.3
     assert ThresholdRule(cost_ratio=9).choose(0.05) == pytest.approx(0.1)
     assert ThresholdRule(sensitivity=0.9).choose(0.05, np.arange(99, 0, -1) / 100) == 0.1
+
+
+def test_nothing_is_rounded_up_to_perfection():
+    nearly = {"estimate": 0.9999, "low": 0.9996, "high": 1.0}
+    assert show("accuracy", nearly) == "99.9% (99.9 to 100.0)"
+    assert show("auroc", nearly) == "0.999 (0.999 to 1.000)"

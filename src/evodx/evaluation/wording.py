@@ -27,6 +27,7 @@ NAMES = {
     "r2": "R²",
 }
 PERCENTAGES = {"sensitivity", "specificity", "ppv", "npv", "accuracy"}
+_PERFECT_AT_ONE = PERCENTAGES | {"auroc", "average_precision", "r2"}
 
 
 def ends(figure: Figure | None) -> tuple[float, float, float]:
@@ -51,6 +52,8 @@ def show(metric: str, figure: Figure | None, *, difference: bool = False) -> str
     def number(value: float) -> str:
         if math.isnan(value):
             return "infinity"
+        if metric in _PERFECT_AT_ONE and not difference and value < 1 - 1e-9:
+            value = min(value, 1 - 10**-digits / factor)  # never round up to perfection
         if metric == "odds_ratio":
             return (
                 "over 999"
