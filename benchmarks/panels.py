@@ -97,7 +97,7 @@ def compare_losses(seed):
 
 
 def compare_speeds(seed):
-    """The whole front and a model for each of its panels, against forward selection to 4."""
+    """The whole front and a model for each budget, against forward selection to 4."""
     rows = []
     for name in TIMED:
         X, y = table(name)
@@ -107,8 +107,8 @@ def compare_speeds(seed):
         )
         start = time.perf_counter()
         front = model._search_front(X, y, None, menu)
-        for panel in front.panels:
-            model.fit(X.loc[:, panel], y)
+        for budget in menu.budgets():
+            model.fit(X.loc[:, front.within(budget)], y)
         ours = time.perf_counter() - start
         # A feature per column, which spares it the work of trying each level apart.
         features, sources = encoded(X)
@@ -120,7 +120,7 @@ def compare_speeds(seed):
         forward.fit(features, y)
         theirs = time.perf_counter() - start
         rows.append(
-            [name, len(front.panels), f"{ours:.2f}", f"{theirs:.1f}", f"{theirs / ours:.0f}x"]
+            [name, len(menu.budgets()), f"{ours:.2f}", f"{theirs:.1f}", f"{theirs / ours:.0f}x"]
         )
     print_table(["Seconds", "Panels", "evodx", "Forward selection", "Ratio"], rows)
 

@@ -18,7 +18,7 @@ def read(tmp_path, text):
     [
         "column,cost,test,always\nage,0,,yes\nhb,4.5,count,\nwbc,4.5,count,\nMRI scan,300,,no\n",
         "Test;Column;Price (EUR);Always\n;AGE;0;x\ncount;hb;4,5;\nCount;wbc;;\n;mri_scan;300;\n",
-        'test,columns,cost,always,notes\n,age,0,1,\ncount,"hb, wbc",4.5,0,\n,MRI scan,300,0,slow\n',
+        'test,columns,cost,always,ward\n,age,0,1,\ncount,"hb, wbc",4.5,0,\n,MRI scan,300,0,slow\n',
         "column,cost,test,always\nid,9,,\nage,$0,,TRUE\nhb:wbc,$4.50,count,\nMRI scan,$300,,\n",
         "Prices\n\ncolumn,cost,test,always\nage,0,,y\nhb,,count,\nwbc,4.5,count,\nMRI scan,300,,\n",
     ],
@@ -46,6 +46,8 @@ def test_ways_to_write_the_same_prices(tmp_path, text):
         ("column,cost,always\nid,1,yes\n", "'id' is always included"),
         ("column,cost,alway\nage,1,yes\n", "They are 'column', 'cost', 'alway'"),
         ("column,test\nage,a\nhb,b\n", "needs the heading 'cost'"),
+        ("column,cost,price\nage,1,2\n", "same heading"),
+        ("column,cost\nage,$1\nhb,€2\n", "one unit"),
         ("", "empty"),
     ],
 )

@@ -6,6 +6,7 @@ import pytest
 
 from evodx import EvoClassifier, EvoRegressor, load
 from evodx.cli.app import run
+from evodx.estimators.menu import Menu
 from evodx.evaluation import panels as validated
 from evodx.evaluation.intervals import Bootstrap
 from evodx.evaluation.metrics import Forecast
@@ -27,7 +28,7 @@ mri,300,,
 
 def test_noise_stays_noise():
     rng = np.random.default_rng(0)
-    X, y = rng.standard_normal((90, 40)), np.arange(90) % 2
+    X, y = rng.standard_normal((90, 24)), np.arange(90) % 2
     result = find_panels(EvoClassifier(), X, y, **QUICK)
     assert result.figures["auroc"]["low"] < 0.5
     assert all(panel.figures["auroc"]["estimate"] < 0.65 for panel in result.panels)
@@ -81,6 +82,14 @@ def test_a_lucky_winner_is_judged_by_the_other_folds_choice():
     assert loss == pytest.approx((9 + 4) / 2)  # and not its own 2
 
 
+def test_budgets_are_round_and_each_allows_something_new():
+    assert Menu.of_columns(11).budgets() == [1, 2, 3, 4, 5, 6, 7, 8, 10, 11]
+    assert Menu.of_columns(2000).budgets()[-3:] == [30, 40, 2000]
+    prices = np.array([0.5, 4.5, 20, 290])
+    assert Menu(np.arange(4), prices, prices == 0.5).budgets() == [0.5, 5.5, 20.5, 25.5, 300.5, 315]
+    assert Menu(np.arange(2), prices[1:3], np.zeros(2, bool)).budgets() == [5, 20, 24.5]
+
+
 def test_free_tests_and_a_single_test_give_one_panel():
     X = pd.DataFrame(np.random.default_rng(0).standard_normal((40, 2)), columns=["a", "b"])
     for tests in (
@@ -112,6 +121,8 @@ def test_the_command_from_costs_to_a_prediction(files, tmp_path, capsys):
     assert (chosen["tests"], chosen["cost"]) == (["age", "blood count"], 5)
     assert chosen["chosen"] == {"age": 1, "hb": 1, "wbc": 1}
     assert (panels[0]["columns"], panels[-1]["cost"]) == (["age"], 325)
+    assert len({tuple(panel["tests"]) for panel in panels}) == len(panels)
+    assert all(panel["cost"] <= panel["budget"] for panel in panels)
     assert "at a cost of 5 against 325: age, blood count." in capsys.readouterr().out
     for panel in panels:
         model = load(tmp_path / "out" / panel["model"])

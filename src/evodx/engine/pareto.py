@@ -11,7 +11,7 @@ def front_numbers(losses: Array, costs: Array) -> Array:
     dominates = no_worse & ~no_worse.T
     numbers, left = np.zeros(len(losses), int), np.ones(len(losses), bool)
     while left.any():
-        left = dominates[left].any(axis=0)
+        left &= dominates[left].any(axis=0)
         numbers += left
     return numbers
 

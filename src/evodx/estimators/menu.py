@@ -7,6 +7,12 @@ import numpy as np
 
 from evodx.arrays import Array
 
+_ROUND_AMOUNTS = np.outer(
+    10.0 ** np.arange(-6, 16), [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8]
+).ravel()
+_MOST_BUDGETS = 28
+MOST_TESTS = 40  # that are searched among, and that a budget short of the total buys
+
 
 @dataclass(frozen=True, eq=False)
 class Menu:
@@ -29,6 +35,26 @@ class Menu:
     def only(self, panel: Array) -> Self:
         renumbered = (np.cumsum(panel) - 1)[self.test_of_column[self.columns(panel)]]
         return type(self)(renumbered, self.prices[panel], self.always[panel])
+
+    def budgets(self) -> list[float]:
+        """Round sums to spend beyond the fixed tests, each allowing more than the last; then all.
+
+        They depend on the prices alone. The costs of the panels that all rows favour would point
+        each outer fold to those very panels.
+        """
+        prices, sums = np.sort(self.prices[~self.always]), np.zeros(1)
+        for price in prices:
+            sums = np.sort(np.r_[sums, sums + price]).round(9)
+            sums = sums[np.unique(np.log(sums + 1e-9).round(2), return_index=True)[1]]  # 1% apart
+        amounts = np.r_[0, _ROUND_AMOUNTS.round(9)]
+        amounts = amounts[amounts <= prices[-MOST_TESTS:].sum()]
+        amounts = amounts[np.unique(sums.searchsorted(amounts, "right"), return_index=True)[1]]
+        if not self.always.any():
+            amounts = amounts[amounts >= prices[0]]
+        spread = np.linspace(0, len(amounts) - 1, min(len(amounts), _MOST_BUDGETS)).round()
+        budgets = (self.cost(self.always) + amounts[spread.astype(int)]).round(9)
+        total = self.cost(np.ones_like(self.always))
+        return [*budgets[budgets < total].tolist(), float(total)]
 
     def filled(self, panel: Array, ranking: Array, budget: float) -> Array:
         """`panel` with each test of `ranking`, in turn, that the budget still allows."""

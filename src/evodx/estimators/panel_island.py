@@ -17,6 +17,7 @@ from evodx.estimators.menu import Menu
 from evodx.estimators.reliance import Reliance
 
 _DROPPED_SHARE = 0.2  # of the remaining tests, at each step of elimination
+_TRIALS = 3  # once tests go singly, the weakest few are each tried, since weights only hint
 _CROSSOVER_RATE = 0.3
 
 
@@ -87,18 +88,26 @@ class PanelIsland(Island):
         Starting from all of them keeps tests that matter only together, which no single
         mutation would find.
         """
-        genes, stages, dropped = np.ones((1, len(prices))), [], list[int]()
+        stages, dropped = [], list[int]()
+        trials = np.empty((1, 0), int)  # [trial, test to drop]
         while True:
-            population = Population(weights[None].copy(), genes.copy())
-            weights = self.local_search(trainer, population, State(population, rng)).weights[0]
-            stages.append(Population(weights[None], population.genes))
-            left = np.flatnonzero((genes[0] > 0) & ~self.menu.always)
+            genes = np.ones((len(trials), len(prices)))
+            genes[:, dropped] = -1
+            np.put_along_axis(genes, trials, -1, axis=1)
+            population = Population(weights[None].repeat(len(trials), axis=0), genes)
+            trained = self.local_search(trainer, population, State(population, rng))
+            best = np.argsort(trained.losses)[0]
+            weights, dropped = trained.weights[best], dropped + trials[best].tolist()
+            stages.append(Population(weights[None], genes[[best]]))
+
+            left = np.flatnonzero((genes[best] > 0) & ~self.menu.always)
             left = left[np.argsort((self._reliance(self.layout, weights) / prices)[left])]
             if len(left) <= 1:
                 ranking = np.r_[dropped, left, np.flatnonzero(self.menu.always)][::-1]
                 return stages, ranking.astype(int)
-            dropped += left[: max(1, int(_DROPPED_SHARE * len(left)))].tolist()
-            genes[0, dropped] = -1
+            count = int(_DROPPED_SHARE * len(left))
+            n_trials = 1 if np.ptp(prices) else _TRIALS  # trials compare losses, not value
+            trials = left[None, :count] if count > 1 else left[:n_trials, None]
 
     def _founders(
         self, stages: list[Population], ranking: Array, rng: np.random.Generator

@@ -12,7 +12,7 @@ from evodx.estimators.base import TrainingData
 from evodx.estimators.evo_plan import plans
 from evodx.estimators.evo_problem import make_problem
 from evodx.estimators.island import Island
-from evodx.estimators.menu import Menu
+from evodx.estimators.menu import MOST_TESTS, Menu
 from evodx.estimators.panel_island import PanelIsland
 from evodx.estimators.reliance import Reliance
 from evodx.tables.curves import sample_rows
@@ -20,10 +20,10 @@ from evodx.tables.fit_encoding import column_names
 
 _MOST_CELLS = 1_000_000  # that the search sees...
 _FEWEST_ROWS, _MOST_ROWS = 5000, 20_000  # ...within these bounds
-_MOST_TESTS = 40  # that get a gene
 _SCREENED_SHARE = 0.25  # of the tests, that pass a round of screening
 _POPULATION = 24
 _GENERATIONS = 12
+_LARGE_NETWORK = 20_000  # weights; larger ones get fewer generations
 _FEWEST_STEPS = 40
 _MOST_SCORES = 100_000  # rows times classes
 
@@ -35,10 +35,16 @@ class Front:
     ranking: Array  # every test, the most useful first
 
     def within(self, budget: float) -> Array:
-        """The best panel for a budget. What is left over buys the most useful other tests."""
-        affordable = self.panels[self.menu.cost(self.panels) <= budget]
-        best = affordable[-1] if len(affordable) else self.menu.always
-        return self.menu.filled(best, self.ranking, budget)
+        """The best panel for a budget.
+
+        The front ends where the tuning loss stops falling, but held-out loss often falls further.
+        So past its end, or if all tests cost the same, the most useful other tests fill the budget.
+        """
+        menu = self.menu
+        affordable = self.panels[menu.cost(self.panels) <= budget]
+        if 0 < len(affordable) < len(self.panels) and np.ptp(menu.prices) > 0:
+            return np.asarray(affordable[-1])
+        return menu.filled(affordable[-1] if len(affordable) else menu.always, self.ranking, budget)
 
 
 def take_columns(table: Any, columns: Array, rows: Array | slice = slice(None)) -> pd.DataFrame:
@@ -55,8 +61,8 @@ def _sample(
     order = rng.permutation(len(strata))
     turns = pd.Series(strata[order]).groupby(strata[order]).cumcount()
     rows = np.sort(order[np.argsort(turns.to_numpy(), kind="stable")[:size]])
-    weights = data.weights[rows] * np.bincount(strata)[strata[rows]]
-    weights /= np.bincount(strata[rows])[strata[rows]]
+    stands_for = np.bincount(strata)[strata[rows]] / np.bincount(strata[rows])[strata[rows]]
+    weights = data.weights[rows] * stands_for
     return rows, weights / weights.mean()
 
 
@@ -92,17 +98,18 @@ def search_front(
         pilot = Island(problem, plan).evolve(rng, n_threads, deadline)
         last = pilot.weights[-plan.population :]  # the last generation, its elite first
         n_optional = np.count_nonzero(~shortlist.always)
-        if n_optional <= _MOST_TESTS:
+        if n_optional <= MOST_TESTS:
             break
         reliance = Reliance(problem, shortlist)(pilot.layout, np.hstack(last))
         ranking[: len(tests)] = tests[_most_promising_first(reliance, shortlist)]
-        n_passed = max(_MOST_TESTS, int(_SCREENED_SHARE * n_optional))
+        n_passed = max(MOST_TESTS, int(_SCREENED_SHARE * n_optional))
         kept[ranking[np.count_nonzero(menu.always) + n_passed :]] = False
 
     # Close panels are told apart by their difference on few rows, so more rows are scored.
     problem = replace(problem, scored=sample_rows(len(rows), _MOST_SCORES // max(5, n_classes)))
     steps = max(_FEWEST_STEPS, plan.steps // 3)
-    plan = replace(plan, population=_POPULATION, generations=_GENERATIONS, steps=steps)
+    generations = int(_GENERATIONS * np.clip(_LARGE_NETWORK / pilot.layout.n_weights, 0.25, 1))
+    plan = replace(plan, population=_POPULATION, generations=generations, steps=steps)
     island = PanelIsland(problem, plan, pilot.best_genes, shortlist, budget)
     front, order = island.search(last[0], rng, n_threads, deadline)
     ranking[: len(tests)] = tests[order]

@@ -13,7 +13,6 @@ from evodx.arrays import Array
 from evodx.errors import InputError
 from evodx.estimators.evo import EvoClassifier, EvoRegressor
 from evodx.estimators.menu import Menu
-from evodx.estimators.panel_search import Front
 from evodx.evaluation.characteristics import summarise
 from evodx.evaluation.intervals import Bootstrap, Figures
 from evodx.evaluation.metrics import paired_difference, score
@@ -23,24 +22,22 @@ from evodx.evaluation.record import Record
 from evodx.evaluation.resampling import Split, cross_validation, patients_per_class
 from evodx.evaluation.thresholds import ThresholdRule
 from evodx.evaluation.training import Contender, Trained, Trainer
-from evodx.evaluation.validation import _fold_numbers, _forecast
+from evodx.evaluation.validation import fold_numbers, pooled_forecast
 from evodx.parallel import run_tasks
 from evodx.tables.costs import Priced, check_tests
 from evodx.tables.options import Task
 
-_GROWTH = 1.5  # of the budgets beyond the front...
-_MOST_BEYOND = 3  # ...and how many of them are tried
-
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """Its figures judge the whole procedure: search within this cost, then fit."""
+    """Its figures judge the whole procedure: search within the budget, then fit."""
 
+    budget: float
     cost: float
     tests: list[str]
     columns: list[str]
     figures: Figures
-    chosen: dict[str, float]  # the share of outer folds whose panel of this cost had each column
+    chosen: dict[str, float]  # the share of outer folds whose panel for this budget had each column
     estimator: Any  # fitted on all rows; it needs only `columns`
     record: Record  # to save beside it
 
@@ -48,7 +45,7 @@ class Panel:
 @dataclass(frozen=True, eq=False)
 class Panels:
     task: Task
-    panels: list[Panel]  # cheapest first; the last has every test
+    panels: list[Panel]  # by rising budget; the last has every test
     tests: list[Priced]
     best: int  # positions in `panels`
     recommended: int
@@ -103,25 +100,28 @@ def find_panels(
     validation += " with the tests chosen anew in each fold"
 
     trainer = Trainer(problem, {}, rule, None, random_state)
-    whole = Split(0, everyone, everyone[:0])
-    front = _search(estimator, trainer, menu, everyone, n_jobs)
-    budgets = _budgets(front)
-    work = partial(_within_split, estimator, trainer, front, budgets)
-    *outcomes, final = run_tasks(work, [*splits, whole], n_jobs=n_jobs, progress=progress)
+    budgets, whole = menu.budgets(), Split(0, everyone, everyone[:0])
+    work = partial(_within_split, estimator, trainer, menu, budgets)
+    final, *outcomes = run_tasks(work, [whole, *splits], n_jobs=n_jobs, progress=progress)
 
     per_budget = zip(*(outcome.trained for outcome in outcomes), strict=True)
     forecasts = [
-        _forecast(list(zip(splits, runs, strict=True)), len(everyone)) for runs in per_budget
+        pooled_forecast(list(zip(splits, runs, strict=True)), len(everyone)) for runs in per_budget
     ]
     bootstrap = Bootstrap(problem.patients, folds=folds)
-    choice = recommend(problem, forecasts, _fold_numbers(splits, len(everyone)), bootstrap)
-    *scores, allowed = (
-        score(problem.task, problem.actual, forecast, bootstrap)
-        for forecast in (*forecasts, choice.forecast)
-    )
+    choice = recommend(problem, forecasts, fold_numbers(splits, len(everyone)), bootstrap)
+    allowed = score(problem.task, problem.actual, choice.forecast, bootstrap)
 
+    # Neighbouring budgets can buy the same panel, which is then reported once.
+    changes = np.diff(final.panels, axis=0).any(axis=1)
+    numbers = np.r_[0, changes.cumsum()]
+    shown = np.unique(numbers, return_index=True)[1]
+    for position in (choice.best, choice.recommended):
+        shown[numbers[position]] = position
     panels = []
-    for position, (panel, trained) in enumerate(zip(final.panels, final.trained, strict=True)):
+    for position in shown:
+        panel, trained = final.panels[position], final.trained[position]
+        scores = score(problem.task, problem.actual, forecasts[position], bootstrap)
         shares = np.mean([menu.columns(one.panels[position]) for one in outcomes], axis=0)
         record = Record(
             target=str(per_row(y, len(everyone), "outcome").name),
@@ -130,34 +130,37 @@ def find_panels(
             threshold_rule=str(rule) if problem.task == "binary" else "",
             validation=validation,
             rows=len(everyone),
-            figures=(allowed if position == choice.recommended else scores[position]).figures,
+            figures=(allowed if position == choice.recommended else scores).figures,
             inputs=summarise(problem, trained.estimator.predictor_.encoding.columns),
         )
         panels.append(
             Panel(
+                budget=budgets[position],
                 cost=float(menu.cost(panel)),
                 tests=[tests[test].name for test in np.flatnonzero(panel)],
                 columns=names[menu.columns(panel)].tolist(),
-                figures=scores[position].figures,
+                figures=scores.figures,
                 chosen=dict(zip(names[shares > 0], shares[shares > 0].tolist(), strict=True)),
                 estimator=trained.estimator,
                 record=record,
             )
         )
-    counts = patients_per_class(problem.actual, problem.patients) if problem.classes else []
+    counts = (
+        patients_per_class(problem.actual, problem.patients).tolist() if problem.classes else []
+    )
     return Panels(
         task=problem.task,
         panels=panels,
         tests=tests,
-        best=choice.best,
-        recommended=choice.recommended,
+        best=int(numbers[choice.best]),
+        recommended=int(numbers[choice.recommended]),
         loss_limit=choice.limit**0.5 if regression else choice.limit,
         figures=allowed.figures,
-        difference=paired_difference(allowed, scores[-1], bootstrap),
+        difference=paired_difference(allowed, scores, bootstrap),  # the last has every test
         validation=validation,
         n_splits=len(splits),
         patients=bootstrap.n_patients,
-        class_patients=dict(zip(problem.labels, map(int, counts), strict=True)),
+        class_patients=dict(zip(problem.labels, counts, strict=True)),
     )
 
 
@@ -173,35 +176,16 @@ def _menu(tests: list[Priced], names: list[str]) -> Menu:
     )
 
 
-def _budgets(front: Front) -> list[float]:
-    """The front's costs, a few larger ones, and that of every test.
-
-    The front ends where the tuning loss stops falling, and held-out loss can go on falling.
-    """
-    menu, costs = front.menu, front.menu.cost(front.panels).tolist()
-    larger = costs[-1] * _GROWTH ** np.arange(1, _MOST_BEYOND + 1)
-    costs += [menu.cost(front.within(budget)) for budget in (*np.ceil(larger), np.inf)]
-    return sorted(set(map(float, costs)))
-
-
-def _search(estimator: Any, trainer: Trainer, menu: Menu, rows: Array, n_jobs: int | None) -> Front:
-    problem, model = trainer.problem, clone(estimator).set_params(n_jobs=n_jobs)
-    if model.random_state is None:
-        model.set_params(random_state=trainer.seed)
-    X, y = problem.X.iloc[rows], problem.y[rows]
-    front: Front = model._search_front(X, y, problem.patients[rows], menu)
-    return front
-
-
 def _within_split(
-    estimator: Any, trainer: Trainer, front: Front, budgets: list[float], split: Split
+    estimator: Any, trainer: Trainer, menu: Menu, budgets: list[float], split: Split
 ) -> _Outcome:
-    """`front` saw every row, so a split with test rows takes only its menu."""
-    if len(split.test):
-        front = _search(estimator, trainer, front.menu, split.train, 1)
-    panels, trained = [front.within(budget) for budget in budgets], []
-    for panel in panels:
-        inputs = trainer.problem.X.loc[:, front.menu.columns(panel)]
-        fit = replace(trainer, contenders={"panel": Contender(estimator, inputs)})
-        trained.append(fit(("panel", split)))
-    return _Outcome(panels, trained)
+    problem, rows, searcher = trainer.problem, split.train, clone(estimator).set_params(n_jobs=1)
+    if searcher.random_state is None:
+        searcher.set_params(random_state=trainer.seed)
+    X, y, patients = problem.X.iloc[rows], problem.y[rows], problem.patients[rows]
+    front = searcher._search_front(X, y, patients, menu)
+    panels, trained = [front.within(budget) for budget in budgets], {}
+    for key, panel in {panel.tobytes(): panel for panel in panels}.items():
+        contender = Contender(estimator, problem.X.loc[:, menu.columns(panel)])
+        trained[key] = replace(trainer, contenders={"panel": contender})(("panel", split))
+    return _Outcome(panels, [trained[panel.tobytes()] for panel in panels])

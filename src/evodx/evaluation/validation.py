@@ -98,7 +98,7 @@ def evaluate(
             runs[name].append((split, trained))
         else:
             final[name] = trained
-    forecasts = {name: _forecast(runs[name], len(everyone)).take(tested) for name in runs}
+    forecasts = {name: pooled_forecast(runs[name], len(everyone)).take(tested) for name in runs}
 
     held_out = HeldOut(
         problem.task,
@@ -108,7 +108,7 @@ def evaluate(
         weights,
         forecasts["model"],
         forecasts.get("baseline", forecasts["model"]),
-        _fold_numbers(splits, len(everyone)) if holdout is None else None,
+        fold_numbers(splits, len(everyone)) if holdout is None else None,
     )
     model, baseline = final["model"].estimator, final.get("baseline", final["model"]).estimator
     candidates = baseline.predictor_.encoding.columns
@@ -168,7 +168,7 @@ def _contenders(estimator: Any, problem: Problem) -> dict[str, Contender]:
     return contenders
 
 
-def _forecast(runs: list[tuple[Split, Trained]], n_rows: int) -> Forecast:
+def pooled_forecast(runs: list[tuple[Split, Trained]], n_rows: int) -> Forecast:
     last_split, last = runs[-1]
     values = np.full((last_split.repeat + 1, n_rows, last.predictions.shape[1]), np.nan)
     thresholds = np.full(values.shape[:2], np.nan)
@@ -178,7 +178,7 @@ def _forecast(runs: list[tuple[Split, Trained]], n_rows: int) -> Forecast:
     return Forecast(values, None if last.threshold is None else thresholds)
 
 
-def _fold_numbers(splits: list[Split], n_rows: int) -> Array:
+def fold_numbers(splits: list[Split], n_rows: int) -> Array:
     numbers = np.empty((splits[-1].repeat + 1, n_rows), int)
     for position, split in enumerate(splits):
         numbers[split.repeat, split.test] = position % (len(splits) // len(numbers))

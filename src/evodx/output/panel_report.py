@@ -14,6 +14,7 @@ from evodx.tables.names import counted
 _SKILLS = {"binary": "auroc", "multiclass": "accuracy", "regression": "r2"}
 _MOST_ROWS = 40
 _STABLE = 0.6  # of the folds
+_OFTEN_BLANK = 0.2
 
 
 def model_name(position: int) -> str:
@@ -24,21 +25,24 @@ def _amount(cost: float) -> str:
     return f"{cost:,.12g}"
 
 
-def _some(names: list[str], limit: int = 12) -> str:
-    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + more
+def _some(names: list[str], limit: int = 16) -> str:
+    if len(names) <= limit + 2:
+        return ", ".join(names)
+    return f"{', '.join(names[:limit])} and {len(names) - limit:,} more"
 
 
 def _contents(result: Panels, position: int, limit: int) -> str:
-    """A panel's tests, or how they differ from the panel's above if that is shorter to say."""
+    """A panel's tests, or how they differ from the previous panel's if that is shorter to say."""
     tests = result.panels[position].tests
     if len(tests) == len(result.tests) > 1:
         return f"All {len(tests):,}"
-    above = result.panels[position - 1].tests if position else []
-    added = [name for name in tests if name not in above]
-    if above and len(added) == len(tests) - len(above):
-        return f"Those above, and {_some(added, limit)}"
-    return _some(tests, limit)
+    previous = result.panels[position - 1].tests if position else []
+    added = [name for name in tests if name not in previous]
+    dropped = [name for name in previous if name not in tests]
+    if not added or len(added) + len(dropped) + 2 >= len(tests):
+        return _some(tests, limit)
+    without = f"; without {_some(dropped, limit)}" if dropped else ""
+    return f"Panel {position} with {_some(added, limit)}{without}"
 
 
 def front_table(result: Panels, brief: bool = False) -> tuple[list[str], list[list[str]]]:
@@ -50,13 +54,13 @@ def front_table(result: Panels, brief: bool = False) -> tuple[list[str], list[li
         rows.append(
             [
                 f"{position + 1}{marks.get(position, '')}",
-                _amount(panel.cost),
+                *map(_amount, [panel.budget] * is_priced(result) + [panel.cost]),
                 *(text.partition(" (")[0] if brief else text for text in figures),
-                _contents(result, position, 8 if brief else 20),
+                _contents(result, position, 6 if brief else 20),
             ]
         )
-    cost = "Cost" if is_priced(result) else "Columns"
-    return ["Panel", cost, *(NAMES[metric] for metric in metrics), "Tests"], rows
+    costs = ["Budget", "Cost"] if is_priced(result) else ["Columns"]
+    return ["Panel", *costs, *(NAMES[metric] for metric in metrics), "Tests"], rows
 
 
 def findings(result: Panels) -> list[str]:
@@ -98,10 +102,22 @@ def doubts(result: Panels) -> list[str]:
     metric, chance = ("r2", 0.0) if result.task == "regression" else ("auroc", 0.5)
     if not ends(result.figures[metric])[1] > chance:
         found.append("These data do not show that the recommended panel beats guessing.")
+    if ends(result.figures[metric])[0] >= 0.99:
+        found.append(
+            "Results this close to perfect are rare in clinical practice. Check that no test was "
+            "recorded after the outcome or used to define it."
+        )
+    if gaps := [
+        name for name in panel.columns if panel.record.inputs[name]["blank"] > _OFTEN_BLANK
+    ]:
+        found.append(
+            f"Over {_OFTEN_BLANK:.0%} of the rows have no {_some(gaps)}. Who was tested can itself "
+            "predict the outcome, and would not once everyone had the panel."
+        )
     shares = {test.name: panel.chosen.get(test.columns[0], 0) for test in result.tests}
     if unstable := [name for name in panel.tests if shares[name] < _STABLE]:
         found.append(
-            f"Fewer than {_STABLE:.0%} of the folds chose {_some(unstable)} at this cost. "
+            f"Fewer than {_STABLE:.0%} of the folds chose {_some(unstable)} within this budget. "
             "Other tests may serve as well, and another sample could give another panel."
         )
     if rare := [label for label, count in result.class_patients.items() if count < 10]:
@@ -148,7 +164,7 @@ def write_panels(folder: Path, result: Panels, cohort: Cohort, command: str) -> 
         command=command,
     )
     write_report(folder, page, plots)
-    shown = "cost", "tests", "columns", "figures", "chosen"
+    shown = "budget", "cost", "tests", "columns", "figures", "chosen"
     content = vars(result) | {
         "target": cohort.target,
         "positive": cohort.positive,

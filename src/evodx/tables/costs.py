@@ -75,17 +75,20 @@ def check_tests(tests: Sequence[Priced], inputs: Sequence[str]) -> None:
 
 def _headings(cells: Cells) -> dict[str, str]:
     """The file's name for each heading. A unit may follow it, as in `Cost (EUR)`."""
-    found: dict[str, str] = {}
+    found, unknown = dict[str, str](), False
     for name in cells.columns:
         word = loose(cells.repeated.get(name, name).partition("(")[0])
         heading = next((key for key, words in _HEADINGS.items() if word in words), None)
-        # A misspelt `always` or `test` must not pass for a column of remarks.
-        if heading in found or (heading is None and word not in ("note", "notes")):
-            raise InputError(
-                "Its headings must be column and cost, and may be test, always and notes, "
-                f"once each. They are {listed(cells.columns)}."
-            )
+        if heading in found:
+            raise InputError(f"{found[heading]!r} and {name!r} are the same heading. Keep one.")
         found |= {heading: name} if heading else {}
+        unknown |= heading is None and word not in ("note", "notes")
+    # A misspelt `always` or `test` must not pass for a column of remarks.
+    if unknown and len(found) < len(_HEADINGS):
+        raise InputError(
+            "Its headings must be column and cost, and may be test, always and notes. "
+            f"They are {listed(cells.columns)}."
+        )
     if absent := [heading for heading in ("column", "cost") if heading not in found]:
         raise InputError(f"It needs the heading {listed(absent)}.")
     return found
