@@ -79,7 +79,7 @@ def timed(function):
 
 
 def python_features(make_table, path):
-    """Each feature as a function that prepares and returns evodx's call, then the same for a peer."""
+    """For each feature, a function that prepares evodx's call, and one for a peer's."""
 
     def fit(make_model, *, predict=False):
         def prepare():

@@ -153,7 +153,8 @@ HELD_OUT = {
 SCALE = {
     "tissue_genes": Table("r:dslabs/tissue_gene_expression", "y"),
     "crash_injury": Table(
-        keel("fars"), "INJURY_SEVERITY", recode={"AGE": {99: None}, "INJURY_SEVERITY": dict.fromkeys(
+        keel("fars"), "INJURY_SEVERITY",
+        recode={"AGE": {99: None}, "INJURY_SEVERITY": dict.fromkeys(
             ["Unknown", "Injured_Severity_Unknown", "Died_Prior_to_Accident"])},
         keep="CASE_STATE AGE SEX PERSON_TYPE SEATING_POSITION RESTRAINT_SYSTEM-USE "
         "AIR_BAG_AVAILABILITY/DEPLOYMENT EJECTION EJECTION_PATH EXTRICATION NON_MOTORIST_LOCATION"),

@@ -42,7 +42,7 @@ def fastest(function):
 
 
 def training_rate(layout, schedule):
-    """Counts the products of the forward pass, the gradient and the hidden deltas, not the update."""
+    """Counts the products of the forward and backward passes, not those of the update."""
     rng = np.random.default_rng(0)
     table = rng.random((2048, layout.n_features), np.float32)
     ones, no_folds = np.ones(2048, np.float32), np.full(2048, -1, np.int32)

@@ -1,4 +1,4 @@
-"""The kernels in unfriendly processes. Each fresh cache costs a compilation, so tests share them."""
+"""The kernels in unfriendly processes. Each fresh cache costs a compilation."""
 
 import json
 import multiprocessing

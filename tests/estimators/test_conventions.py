@@ -135,9 +135,9 @@ def test_a_row_gets_the_same_answer_alone_and_in_any_column_order(model):
     assert_allclose(
         outputs(model, table.iloc[[7], ::-1].assign(extra=1))[0], together[7], atol=1e-12
     )
-    with pytest.raises(InputError, match="lacks: .'c'"):
+    with pytest.raises(InputError, match=r"lacks: .'c'"):
         model.predict(table.drop(columns="c"))
-    with pytest.raises(InputError, match="'c' must hold numbers.*high"):
+    with pytest.raises(InputError, match=r"'c' must hold numbers.*high"):
         model.predict(table.assign(c="high"))
 
 

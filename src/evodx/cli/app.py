@@ -1,6 +1,7 @@
 """The `evodx` program: its commands, and how errors and interrupts end it."""
 
 import atexit
+import io
 import os
 import pkgutil
 import sys
@@ -54,6 +55,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack some of a table's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     status = run(sys.argv[1:])
     if status == _INTERRUPTED:
         # Drafts are cleaned up by now. Do not wait for a thread that is still compiling.

@@ -2,7 +2,7 @@
 
 A network is a list of matrices, one per layer, then one for the optional skip path from the
 features to the outputs. Row 0 of a matrix holds the biases, and row i + 1 the weights leaving
-input i. Learning rates and penalties are set per row, which is also how genes mask inputs and units.
+input i. Learning rates and penalties are set per row, which is how genes mask inputs and units.
 """
 
 from dataclasses import dataclass

@@ -24,7 +24,7 @@ _CROWDING = 15  # the distribution index: higher keeps children nearer their par
 
 def _spin(shares: Array, pointers: Array) -> Array:
     edges = shares.cumsum()
-    return edges[:-1].searchsorted(pointers * edges[-1], side="right")
+    return np.asarray(edges[:-1].searchsorted(pointers * edges[-1], side="right"))
 
 
 def _roulette_shares(losses: Array) -> Array:
@@ -49,7 +49,7 @@ def rank(losses: Array, count: int, rng: Generator) -> Array:
 
 def tournament(losses: Array, count: int, rng: Generator) -> Array:
     first, second = rng.integers(len(losses), size=(2, count))
-    return np.where(losses[first] <= losses[second], first, second)
+    return np.asarray(np.where(losses[first] <= losses[second], first, second))
 
 
 def truncation(losses: Array, count: int, rng: Generator) -> Array:
@@ -69,7 +69,9 @@ def _swap(mothers: Array, fathers: Array, swapped: Array) -> tuple[Array, Array]
 
 def _after_cut(parents: Array, rng: Generator) -> Array:
     n_pairs, n_genes = parents.shape
-    return np.arange(n_genes) >= 1 + (rng.random((n_pairs, 1)) * (n_genes - 1)).astype(int)
+    return np.asarray(
+        np.arange(n_genes) >= 1 + (rng.random((n_pairs, 1)) * (n_genes - 1)).astype(int)
+    )
 
 
 def blend(mothers: Array, fathers: Array, rng: Generator) -> tuple[Array, Array]:
@@ -111,7 +113,7 @@ def gaussian(
     children: Array, rng: Generator, *, rate: float, scale: float, bound: float | None
 ) -> Array:
     def change(genes: Array, rng: Generator) -> Array:
-        return genes + scale * rng.standard_normal(len(genes), np.float32)
+        return np.asarray(genes + scale * rng.standard_normal(len(genes), np.float32))
 
     return _mutate(children, rng, rate, bound, change)
 

@@ -97,7 +97,7 @@ class Trainer:
     def run(
         self, weights: Array, rules: Array, schedule: Schedule, seed: int, with_scores: bool = False
     ) -> Trained:
-        """Train every network by its individual's `rules`, [individual, row, rule], and score it."""
+        """Train every network by `rules`, which are [individual, row, rule], and score it."""
         n_individuals, _, n_replicas = weights.shape
         n_networks = n_individuals * n_replicas
         epochs = schedule.steps / self.steps_per_epoch(schedule.batch_size)

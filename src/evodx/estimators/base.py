@@ -13,7 +13,7 @@ from evodx.errors import InputError
 from evodx.estimators.parameters import check_parameters
 from evodx.estimators.predictor import Predictor
 from evodx.limits import MAX_CLASSES
-from evodx.tables.fit_encoding import column_names
+from evodx.tables.fit_encoding import column_names, has_names
 from evodx.tables.numbers import to_numbers
 
 
@@ -32,10 +32,6 @@ def _as_table(X: Any) -> Any:
     if isinstance(X, list):  # as objects, or NumPy would turn a NaN beside text into "nan"
         X = np.array(X, object)
     return check_array(X, dtype=None, ensure_all_finite=False)
-
-
-def _has_names(table: Any) -> bool:
-    return isinstance(table, pd.DataFrame) and column_names(table) == table.columns.tolist()
 
 
 class Model(BaseEstimator):
@@ -77,10 +73,10 @@ class Model(BaseEstimator):
             raise InputError("Every sample_weight is zero.")
 
         for stale in ("predictor_", "record_", "feature_names_in_"):
-            vars(self).pop(stale, None)
+            self.__dict__.pop(stale, None)
         outcome, weights = self._outcome(y, weights / weights.max())
         self.n_features_in_ = table.shape[1]
-        if _has_names(table):
+        if has_names(table):
             self.feature_names_in_ = np.array(table.columns, object)
         kept = weights > 0
         if not kept.all():
@@ -93,7 +89,7 @@ class Model(BaseEstimator):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call `fit` first.")
         table, columns = _as_table(X), self.predictor_.encoding.columns
         needed = [column.name for column in columns]
-        if hasattr(self, "feature_names_in_") and _has_names(table):
+        if hasattr(self, "feature_names_in_") and has_names(table):
             names = table.columns.tolist()
             if table.columns.has_duplicates:
                 repeated = table.columns[table.columns.duplicated()][0]
@@ -101,9 +97,7 @@ class Model(BaseEstimator):
         elif table.shape[1] == len(columns):
             names = needed
         elif table.shape[1] == self.n_features_in_:
-            names = list(
-                getattr(self, "feature_names_in_", column_names(np.empty((0, table.shape[1]))))
-            )
+            names = list(getattr(self, "feature_names_in_", column_names(np.asarray(table))))
         else:
             raise InputError(
                 f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
@@ -135,9 +129,9 @@ class Classifier(ClassifierMixin, Model):
         classes, codes = classes[order].astype(y.dtype), np.argsort(order)[codes]
         class_weight = getattr(self, "class_weight", None)
         if isinstance(class_weight, dict):
-            if unknown := set(class_weight) - set(classes.tolist()):
-                if not set(classes.tolist()) <= set(class_weight):  # else a fold lacks a class
-                    raise InputError(f"class_weight names classes that y lacks: {unknown}.")
+            named, present = set(class_weight), set(classes.tolist())
+            if named - present and present - named:  # a fold may merely lack a class
+                raise InputError(f"class_weight names classes that y lacks: {named - present}.")
             weights = weights * np.array([class_weight.get(c, 1) for c in classes.tolist()])[codes]
         elif class_weight == "balanced":
             weights = weights / np.maximum(np.bincount(codes, weights), 1e-300)[codes]

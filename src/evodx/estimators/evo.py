@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass(repr=False, eq=False)
 class _Evo(RunSettings, Model):
-    population_size: int = parameter(8, whole(1))
+    population_size: int | None = parameter(None, whole(1))
     n_generations: int | None = parameter(None, whole(1))
     evolve: bool = parameter(True, FLAG)
     max_inputs: int | None = parameter(None, whole(1))
@@ -48,7 +48,7 @@ class _Evo(RunSettings, Model):
         linear, networks = (
             replace(
                 plan,
-                population=int(self.population_size),
+                population=int(self.population_size or plan.population),
                 generations=int(self.n_generations or plan.generations),
                 evolve=self.evolve,
             )

@@ -1,11 +1,11 @@
-"""What the default method evolves, and how much work a table gets. docs/how-it-works.md explains it."""
+"""What the default method evolves, and how much work a table gets. See docs/how-it-works.md."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass
 from typing import TypeAlias
 
-import numpy as np
-
 from evodx.estimators.evo_problem import Problem
+from evodx.tables.rich_encoding import LONG_TABLE
 
 # Each gene's range, searched on a logarithmic scale.
 Genes: TypeAlias = dict[str, tuple[float, float]]
@@ -32,30 +32,38 @@ NETWORK_GENES: Genes = {
     "hidden_sparsity": (0.003, 0.3),
     "width": (0.3, 1.5),  # the share of the hidden units in use; above 1 is all
 }
+LONG_TABLE_GENES = NETWORK_GENES | {"rate": (0.01, 0.06), "decay": (0.05, 1), "width": (0.7, 1.5)}
 
 
 @dataclass(frozen=True)
 class Plan:
     genes: Genes
-    n_hidden: int
-    generations: int
     batch_size: int
     steps: int  # of local search in a generation
+    generations: int
+    n_hidden: int = 0  # none makes a linear model
+    n_deeper: int = 0  # units in a second hidden layer
     population: int = 8
     evolve: bool = True  # if not, the first individuals are simply trained on
 
 
-def _sized(plan: Plan, n_rows: int, epochs: int, most_steps: float) -> Plan:
-    steps_per_epoch = max(6, -(-n_rows // plan.batch_size))
-    steps = np.clip(epochs * steps_per_epoch, 24, most_steps)
-    return replace(plan, batch_size=-(-n_rows // steps_per_epoch), steps=int(steps))
+def _batches(n_rows: int, batch_size: float, epochs: int, most_steps: float) -> tuple[int, int]:
+    """A batch size that divides the rows evenly, and the steps of a generation."""
+    steps_per_epoch = max(6, math.ceil(n_rows / batch_size))
+    steps = min(max(24, epochs * steps_per_epoch), most_steps)
+    return math.ceil(n_rows / steps_per_epoch), int(steps)
 
 
 def plans(problem: Problem) -> tuple[Plan, Plan]:
     """For the linear models and for the networks. Work grows more slowly than a long table."""
     n_rows = len(problem.rows.weights)
     growth = max(1.0, n_rows / 4000) ** (1 / 3)
-    n_hidden = 32 if n_rows > 20_000 else 16
-    linear = Plan(LINEAR_GENES, 0, 5, int(64 * growth), 0)
-    networks = Plan(NETWORK_GENES, n_hidden, 6, int(32 * growth), 0)
-    return _sized(linear, n_rows, 4, 150), _sized(networks, n_rows, 3, 200 * growth)
+    linear = Plan(LINEAR_GENES, *_batches(n_rows, 64 * growth, 4, 150), generations=5)
+    if n_rows <= LONG_TABLE:
+        batches = _batches(n_rows, 32 * growth, 3, 200 * growth)
+        return linear, Plan(NETWORK_GENES, *batches, generations=6, n_hidden=16)
+    # Here training limits the model more than the right genes do: fewer individuals, more steps.
+    batches = _batches(n_rows, 32 * growth, 3, 480 * growth)
+    return linear, Plan(
+        LONG_TABLE_GENES, *batches, generations=12, population=4, n_hidden=24, n_deeper=12
+    )

@@ -42,7 +42,7 @@ class Problem:
 
 
 def patient_codes(groups: Any, kept: Array) -> Array:
-    """A number from 0 for each kept row's patient. A row with a blank group is a patient of its own."""
+    """A number from 0 for each kept row's patient. A blank group is a patient of its own."""
     if groups is None:
         return np.arange(np.count_nonzero(kept))
     if np.shape(groups) != kept.shape:

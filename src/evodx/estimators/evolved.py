@@ -1,4 +1,4 @@
-"""What the estimators that evolve networks share: run settings, and arrays to and from the engine."""
+"""What the evolving estimators share: run settings, and arrays to and from the engine."""
 
 import math
 import time

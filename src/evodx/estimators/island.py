@@ -43,7 +43,7 @@ class Island:
     def __init__(self, problem: Problem, plan: Plan) -> None:
         self.problem, self.plan = problem, plan
         encoding, n_outputs = problem.encoding, problem.rows.targets.shape[1]
-        hidden = (plan.n_hidden,) if plan.n_hidden else ()
+        hidden = tuple(size for size in (plan.n_hidden, plan.n_deeper) if size)
         self.layout = Layout(
             encoding.n_features, hidden, n_outputs, "relu", problem.objective, skip=bool(hidden)
         )
@@ -72,12 +72,11 @@ class Island:
             Kind.CUT: gene["cuts"],
             Kind.BINARY: gene["binaries"],
         }
-        return (
-            np.hstack([by_kind[kind] for kind in Kind])[:, self.problem.kinds] * self._ramp_scales
-        )
+        scales: Array = np.hstack([by_kind[kind] for kind in Kind])[:, self.problem.kinds]
+        return np.asarray(scales * self._ramp_scales)
 
     def first_population(self, rng: np.random.Generator) -> Population:
-        """Genes on a Latin hypercube. All start from the same weights, so blends stay meaningful."""
+        """Genes on a Latin hypercube. All share their first weights, so blends stay meaningful."""
         size = self.plan.population
         cells = rng.permuted(np.tile(np.arange(size), (len(self.plan.genes), 1)), axis=1)
         genes = (2 * cells.T + 1) / size - 1
@@ -86,13 +85,11 @@ class Island:
         linear[:, 0] = self.problem.base_scores
         row_scales = np.ones((size, self.layout.n_rows), np.float32)
         if layers:
-            first, second = layers
+            first, *later = layers
             first[:] = rng.standard_normal(first.shape, np.float32)
-            second[:, 1:] = (
-                rng.standard_normal(second[:, 1:].shape)
-                * _FIRST_OUTPUT
-                / math.sqrt(self.plan.n_hidden)
-            )
+            for layer in later:
+                gain = _FIRST_OUTPUT if layer is later[-1] else math.sqrt(2)
+                layer[:, 1:] = rng.normal(0, gain / math.sqrt(layer.shape[1]), layer[:, 1:].shape)
             row_scales[:, 0] = _FIRST_BIASES
             row_scales[:, 1 : first.shape[1]] = self.feature_scales(self.decode(genes)) / math.sqrt(
                 self._n_columns
@@ -115,17 +112,32 @@ class Island:
         linear[:, :, RIDGE] = 1 / (n_patients * (gene["prior"] * narrowing * scales) ** 2)
         linear[:, :, SHRINK] = gene["sparsity"] * per_z_score
         if n_hidden := self.plan.n_hidden:
-            first, second = rules[:, 1 : 1 + n_features], rules[:, n_features + 2 :][:, :n_hidden]
+            first, later = rules[:, 1 : 1 + n_features], rules[:, 2 + n_features : -1 - n_features]
             decay = gene["decay"] * math.sqrt(300 / n_patients)
             first[:, :, RATE] *= scales
             first[:, :, DECAY] = decay / scales
             first[:, :, SHRINK] = gene["hidden_sparsity"] * per_z_score
-            second[:, :, RATE] = gene["rate"] * (np.arange(n_hidden) < gene["width"] * n_hidden)
-            second[:, :, DECAY] = decay * _OUTPUT_DECAY
+            later[:, :, RATE], later[:, :, DECAY] = gene["rate"], decay * _OUTPUT_DECAY
+            later[:, :n_hidden, RATE] *= np.arange(n_hidden) < gene["width"] * n_hidden
         return rules
+
+    def _focus(self, rules: Array, weights: Array) -> None:
+        """Slow down and shrink the curves that an individual makes little use of.
+
+        Their noise would blur sharp boundaries. Small tables lose by this: there, use is luck.
+        """
+        n_curves, n_hidden = self.problem.rows.curves.shape[1], self.plan.n_hidden
+        if n_curves:
+            first = weights[:, n_hidden : n_hidden * (1 + n_curves)]
+            squares = np.square(first).reshape(len(weights), n_curves, -1).mean(axis=2)
+            use = np.sqrt(squares / (squares.mean(axis=1, keepdims=True) + 1e-12)).clip(0.05, 3)
+            rules[:, 1 : 1 + n_curves, RATE] *= use
+            rules[:, 1 : 1 + n_curves, DECAY] /= use**2
 
     def local_search(self, trainer: Trainer, population: Population, state: State) -> Trained:
         plan, rules = self.plan, self.rules(population.genes)
+        if plan.n_deeper and state.generation:
+            self._focus(rules, population.weights)
         switched_off = rules[:, :, RATE] == 0
         population.weights[switched_off[:, self.layout.row_of_weight]] = 0
         first, last = 1 - (1 - _LAST_RATE) * (state.generation + np.arange(2)) / plan.generations

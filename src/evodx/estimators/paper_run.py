@@ -90,7 +90,7 @@ class PaperRun:
 
         digest = 0
         for array in self.rows:
-            digest = zlib.crc32(array, digest)
+            digest = zlib.crc32(array.data, digest)
         state = self._first_state(n_genes) if earlier is None else copy.deepcopy(earlier.state)
         if earlier is not None and earlier.data_digest != digest:
             state.champion_loss = math.inf  # a loss on other rows is no record to beat
@@ -130,7 +130,7 @@ class PaperRun:
         crossover: Any = _named(model.crossover, operators.CROSSOVERS)
         mutation: Any = model.mutation
         if isinstance(mutation, str):
-            settings = {"rate": model.mutation_rate, "scale": model.mutation_scale}
+            settings: dict[str, Any] = {"rate": model.mutation_rate, "scale": model.mutation_scale}
             mutation = partial(operators.MUTATIONS[mutation], **settings, bound=model.weight_bound)
         flip = partial(operators.reset, rate=2 / max(4, self.data.table.shape[1]), scale=0, bound=1)
         return Method(

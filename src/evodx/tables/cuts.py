@@ -12,7 +12,7 @@ import numpy as np
 from evodx.arrays import Array
 from evodx.tables.curves import sample_rows
 
-_MOST_CUTS = 7
+_MOST_CUTS = 15
 _MOST_COUNTS = 1_000_000  # rows times columns times classes
 _FEWEST_ROWS = 1000  # a table too wide to search on this many rows gets no cuts
 # In nats of log likelihood:
@@ -39,13 +39,13 @@ def _deviances(classes: Array, n_classes: int) -> Array:
 
 
 def find_cuts(numbers: Array, rows: Array, medians: dict[int, float], classes: Array) -> list[Cut]:
-    """Cuts in the columns that `medians` names, from the given rows. A blank counts as the median."""
+    """Cuts in the columns that `medians` names, from these rows. A blank counts as the median."""
     columns, n_classes = list(medians), classes.max() + 1
     most_rows = _MOST_COUNTS // max(1, len(columns) * n_classes)
     if not columns or most_rows < min(len(rows), _FEWEST_ROWS):
         return []
     rows = rows[sample_rows(len(rows), most_rows)]
-    values, classes = numbers[np.ix_(rows, columns)], classes[rows]
+    values, classes = numbers[rows[:, None], columns], classes[rows]
     values = np.where(np.isnan(values), list(medians.values()), values).T
     needed = np.log(values.size) + _EVIDENCE
 

@@ -26,11 +26,14 @@ _FEW_LEVELS = 20
 _MOST_LEVELS = 5000
 
 
+def has_names(table: Any) -> bool:
+    return isinstance(table, pd.DataFrame) and table.columns.inferred_type == "string"
+
+
 def column_names(table: Any) -> list[str]:
     """A DataFrame's own names if they are all text, otherwise x0, x1 and so on."""
-    names = table.columns.tolist() if isinstance(table, pd.DataFrame) else [None]
-    if all(isinstance(name, str) for name in names):
-        return names  # type: ignore[no-any-return]
+    if has_names(table):
+        return list(table.columns.tolist())
     return [f"x{position}" for position in range(table.shape[1])]
 
 

@@ -1,4 +1,4 @@
-"""The default method's encoding: several curves per numeric column, among which evolution weighs."""
+"""The default method's encoding: several curves per numeric column, for evolution to weigh."""
 
 from enum import IntEnum
 
@@ -14,6 +14,7 @@ _OUTLIER_WIDTHS = 1.5  # beyond the median, in widths of the middle 80% of the v
 _SKEW = 1.6  # how much longer the upper tail must be than the lower for a logarithm
 _MOST_LOGARITHMS = 200
 _MOST_RAMPS = 240
+LONG_TABLE = 20_000  # rows, above which deeper networks learn most bends for themselves
 _TAILS = 0.7  # how far the ramps' edges move from even quantiles toward the tails
 
 
@@ -33,7 +34,8 @@ def _ramps(columns: Array, start: Array, end: Array) -> Curves:
 
 
 def _quantile_ramps(summary: Summary, columns: Array) -> Curves:
-    count = int(min(np.clip(summary.n_rows ** (1 / 3), 4, 20), _MOST_RAMPS / max(1, len(columns))))
+    most = _MOST_RAMPS / (4 if summary.n_rows > LONG_TABLE else 1)
+    count = int(min(np.clip(summary.n_rows ** (1 / 3), 4, 20), most / max(1, len(columns))))
     even = np.linspace(0, 1, count + 1 if count >= 3 else 0)
     shares = (1 - _TAILS) * even + _TAILS * np.sin(even * np.pi / 2) ** 2
     edges = summary.quantiles(shares.clip(0.002, 0.998))[columns]
@@ -60,7 +62,7 @@ def rich_encoding(
         low=np.maximum(np.minimum(median - _OUTLIER_WIDTHS * width, bottom), low - width),
         high=np.minimum(np.maximum(median + _OUTLIER_WIDTHS * width, top), high + width),
         centre=median,
-        scale=width,
+        scale=np.maximum(width, (top - bottom) / 1e6),  # keeps 1e300 from overflowing
     )
     logarithms = make_curves(
         varying[skewed],
