@@ -128,13 +128,15 @@ def compare_speeds(seed):
 def recover_interaction(seed):
     """The log odds are 3 times the product of two of 20 normal columns."""
     rows = []
-    for n_rows in (200, 300, 500, 1000):
+    for n_rows in (150, 300, 1000):
         hits = np.zeros(3, int)
         for rng in np.random.default_rng(seed).spawn(20):
             X, pair = rng.standard_normal((n_rows, 20)), rng.choice(20, 2, replace=False)
             y = 3 * X[:, pair].prod(axis=1) > rng.logistic(size=n_rows)
             support = EvoClassifier(max_inputs=2, random_state=0).fit(X, y).support_
-            others = (choose(pd.DataFrame(X), y, 2) for choose in (eliminate, lasso))
+            others = (
+                choose(pd.DataFrame(X).add_prefix("x"), y, 2) for choose in (eliminate, lasso)
+            )
             hits += [set(chosen) == set(pair) for chosen in (np.flatnonzero(support), *others)]
         rows.append([n_rows, *(f"{count} of 20" for count in hits)])
     print_table(["Rows", "evodx", "RFE", "lasso"], rows)

@@ -17,6 +17,7 @@ from evodx.estimators.menu import Menu
 from evodx.estimators.reliance import Reliance
 
 _DROPPED_SHARE = 0.2  # of the remaining tests, at each step of elimination
+_FEW_TESTS = 11  # from here on they go singly
 _TRIALS = 3  # once tests go singly, the weakest few are each tried, since weights only hint
 _CROSSOVER_RATE = 0.3
 
@@ -105,7 +106,7 @@ class PanelIsland(Island):
             if len(left) <= 1:
                 ranking = np.r_[dropped, left, np.flatnonzero(self.menu.always)][::-1]
                 return stages, ranking.astype(int)
-            count = int(_DROPPED_SHARE * len(left))
+            count = min(int(_DROPPED_SHARE * len(left)), len(left) - _FEW_TESTS)
             n_trials = 1 if np.ptp(prices) else _TRIALS  # trials compare losses, not value
             trials = left[None, :count] if count > 1 else left[:n_trials, None]
 
