@@ -61,11 +61,17 @@ def test_examples(name, shape, positive):
         ("history", [f"seen for cough number {n}" for n in range(N)]),
         ("seen", RNG.choice(["01/02/2024", "3 Mar 2023", "2024-01-31 10:00"], N)),
         ("visit_date", RNG.integers(45000, 45100, N)),
+        ("seen", 44_000 + 3 * np.arange(N) % 101),
+        ("seen", 2024_01_01 + np.arange(N) % 28),
+        ("seen", [f"{1 + n % 12:02}/2021" for n in range(N)]),
+        ("zip", 10_000 + 17 * (np.arange(N) % 40)),
+        ("bp", [f"{100 + n}/{60 + n % 30}" for n in range(N)]),
         ("site_id", RNG.integers(1, 4, N)),
     ],
 )
 def test_identifiers_names_prose_and_dates_are_no_inputs(table, name, values):
-    found = cohort(table(**{name: values}))
+    second = name == "seen"  # first, such numbers may be patients'
+    found = cohort(table(age=BASE["age"], **{name: values}) if second else table(**{name: values}))
     assert (list(found.X), found.groups) == (["age", "site"], None)
     assert any(repr(name) in decision for decision in found.decisions)
     assert name in cohort(table(**{name: values}), keep=[name]).X
@@ -80,6 +86,8 @@ def test_identifiers_names_prose_and_dates_are_no_inputs(table, name, values):
         ("patient", RNG.choice(["in", "out"], N)),
         ("drug name", RNG.choice(["aspirin", "none"], N)),
         ("age", np.sort(BASE["age"])),
+        ("PID", np.arange(N) % 2),
+        ("ICV", 1_200_001 + 4999 * np.arange(N)[::-1]),
         ("marker", ILL * 2.5 + NOISE),
     ],
 )
@@ -100,6 +108,11 @@ def test_a_repeated_identifier_makes_one_patient(table, name, values):
     np.testing.assert_array_equal(cohort(path).groups, pd.factorize(np.array(values))[0])
     assert cohort(path, ignore=[name]).groups is not None
     assert cohort(path, group="none").groups is None
+
+
+def test_many_columns_of_large_whole_numbers_are_measurements(table):
+    peaks = {f"m{n}": np.random.default_rng(n).integers(10**6, 10**7, N) for n in range(4)}
+    assert list(cohort(table(age=BASE["age"], **peaks)).X) == ["age", *peaks, "site"]
 
 
 def test_rows_without_an_identifier_are_separate_patients(table):
@@ -140,6 +153,10 @@ def test_chance_among_many_columns_is_no_leak(saved):
         ("ckd", "notckd"), ("Yes", "No"), ("M", "B"), ("4", "2"), ("10", "9"), ("died", "lived"),
         ("abnormal", "normal"), ("Impaired", "Control"), ("recurrence", "no-recurrence"),
         ("+", "-"), (">=50", "<50"), ("HIV+", "HIV-"), ("True", "False"), ("ill", "disease-free"),
+        ("Non-survivor", "Survivor"), ("Unhealthy", "Healthy"), ("Unfavourable", "Favourable"),
+        ("Non-Hodgkin lymphoma", "Healthy"), ("Non-small cell cancer", "Benign"), ("AD", "CN"),
+        ("Triple negative cancer", "Normal"), ("Heart disease", "Non heart disease"),
+        ("Benign tumour", "No tumour"), ("Not alive", "Alive"), ("Normal tension", "No glaucoma"),
     ],
 )  # fmt: skip
 def test_the_disease_is_positive_even_when_commoner(table, positive, negative):
@@ -158,6 +175,28 @@ def test_tasks_and_merged_classes(table):
     assert (merged.task, merged.positive, sum(merged.y == "0")) == ("binary", "1+2+3", 30)
     assert json.loads(json.dumps(merged.reading))["classes"]["2"] == "1+2+3"
     assert cohort(table(y=NOISE)).task == "regression"
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "task"),
+    [
+        ("days in ICU", range(8), "regression"),
+        ("pain score", range(1, 6), "regression"),
+        ("gestation", range(35, 42), "regression"),
+        ("age group", range(1, 7), "multiclass"),
+        ("diagnosis", range(1, 7), "multiclass"),
+        ("diagnosis", [11, 12, 21, 22, 31], "multiclass"),
+    ],
+)
+def test_a_few_whole_numbers_are_amounts_or_codes(table, name, values, task):
+    found = cohort(table(**{name: np.resize(values, N)}), target=name)
+    assert found.task == task
+    assert any("--task" in decision for decision in found.decisions)
+
+
+def test_an_outcome_typed_as_words_and_initials_is_binary(table):
+    found = cohort(table(y=["Yes", "Yes", "Y", "No", "No", "n"] * 20))
+    assert (found.classes, sum(found.y == "Yes")) == (("No", "Yes"), 60)
 
 
 @pytest.mark.parametrize(("n_blank", "prominent"), [(6, False), (18, True)])

@@ -84,6 +84,10 @@ def test_mixed_units_are_refused(read):
     [
         (["Yes", "yes", " yes", "yes.", "no"], ["no", "yes"]),
         (["M", "m", "M", "F", "f", "F"], ["F", "M"]),
+        (["Male", "Male", "m", "F", "F", "female", "unknown"], ["F", "Male", "unknown"]),
+        (["pos", "pos", "Positive", "neg"], ["neg", "pos"]),
+        (["N", "No", "Y", "A"], ["A", "N", "No", "Y"]),
+        (["a", "b", "#WERT!", "#VALEUR!"], ["a", "b"]),
         (["None", "bleeding", "NA"], ["None", "bleeding"]),
         (["AA", "Aa", "aa"], ["AA", "Aa", "aa"]),
         (["AA", "aa"], ["AA", "aa"]),

@@ -1,5 +1,6 @@
 import datetime
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,17 @@ def workbook(tmp_path):
 def test_a_workbook_with_a_title_and_an_offset(workbook):
     table = read_table(workbook(corner=(2, 1), data=[["Clinic list"], [], *ROWS]))
     assert table.to_numpy().tolist() == [["007", 50, "F", "True"], ["008", 61, "M", "False"]]
+
+
+def test_an_excel_97_workbook():
+    """The file has a sheet of notes, then one with a title, a date and a merged identifier."""
+    table = read_table(Path(__file__).with_name("visits.xls"), target="ill")
+    assert list(table) == ["id", "seen", "crp", "ill"]
+    assert table.to_numpy().tolist() == [
+        ["007", "2024-01-31", 0.5, "True"],
+        ["007", "2024-02-29", 12.25, "True"],
+        ["008", "2024-03-01", 3, "False"],
+    ]
 
 
 def test_dates_and_errors_in_a_workbook(workbook):

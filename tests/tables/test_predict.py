@@ -92,6 +92,14 @@ def test_doubtful_rows_are_flagged(predict):
     assert np.isfinite(risks(rows)).all()
 
 
+def test_yes_and_sex_are_known_by_their_initials(tmp_path, predict):
+    rows = "M,True,ill\nM,False,ill\nF,True,ill\nF,False,well\nM,False,well\n" * 6
+    model = fit(tmp_path, "sex,smoker,status\n" + rows, target="status")
+    found = predict("sex,smoker\nM,True\nmale,Y\nF,False\nFemale,no\n", model=model)
+    assert risks(found[1::2]) == pytest.approx(risks(found[::2]), abs=1e-12)
+    assert not any(row["flags"] for row in found)
+
+
 def test_an_unseen_genotype_is_not_taken_for_another(predict):
     assert "'aa' was not seen" in predict(HEADER + "1,50,5000,1,aa\n")[0]["flags"]
 

@@ -25,6 +25,22 @@ def test_many_identifiers_with_one_repeat_and_one_blank(saved):
     assert read_table(saved("\n".join(["id,x", *rows, " p5,1"])))["id"].nunique() == 11_000
 
 
+@pytest.mark.parametrize("cell", ["A|G", "cough;fever;rash"])
+def test_other_separators_within_every_row_are_values(saved, cell):
+    table = read_table(saved("age,x\n" + f"50,{cell}\n61,{cell.lower()}\n" * 15))
+    assert (list(table), table["x"][0], len(table)) == (["age", "x"], cell, 30)
+
+
+def test_summary_rows_below_the_table_are_skipped(saved):
+    footer = "\nMean,3.1,,\nSt. dev,1.7,,\nMin,0.25,,\nMax,6,,\n"
+    assert len(read_table(saved(CLEAN + footer))) == len(ROWS)
+
+
+def test_a_web_page_named_xls_is_told_apart(saved):
+    with pytest.raises(InputError, match="web page"):
+        read_table(saved("\ufeff<html><table><tr><td>age</td></tr></table></html>", "export.xls"))
+
+
 def test_late_codes_in_a_column_of_words_stay_text(saved):
     text = "id,x\n" + "abc,1\n" * 20 + "007,2\n" * 20
     assert read_table(saved(text))["id"][39] == "007"

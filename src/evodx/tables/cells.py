@@ -22,7 +22,9 @@ from evodx.tables.spellings import cell_text, kind_of, sure_marks
 RawCells: TypeAlias = Any
 _CELLS_SCREENED = 5000
 _SUMMARY = re.compile(
-    r"((grand )?totals?|sum|mean|average|median|sd|std|gesamt|summe|moyenne):?", re.IGNORECASE
+    r"((grand )?totals?|sum|count|mean|average|avg|median|sd|sem|iqr|std?\.? ?dev|std|min(imum)?"
+    r"|max(imum)?|gesamt|summe|mittelwert|moyenne):?",
+    re.IGNORECASE,
 )
 
 
@@ -55,7 +57,9 @@ class Cells:
 
 
 def categorical(codes: Array, levels: Array) -> pd.Categorical:
-    return pd.Categorical.from_codes(codes, pd.Index(levels, dtype=object, copy=False))
+    return pd.Categorical.from_codes(
+        codes, pd.Index(levels, dtype=object, copy=False), validate=False
+    )
 
 
 def factorize(column: RawCells) -> tuple[Array, Array]:
@@ -63,9 +67,9 @@ def factorize(column: RawCells) -> tuple[Array, Array]:
     if column.dtype.kind != "f" and len(column) > _CELLS_SCREENED == len(
         pd.unique(column[:_CELLS_SCREENED])
     ):
-        column = np.asarray(column, dtype=object)
+        column = column.astype(object)  # a copy, which the caller may change
         if pd.Index(column, dtype=object, copy=False).is_unique:  # identifiers, often sorted
-            return np.arange(len(column)), column.copy()
+            return np.arange(len(column)), column
     codes, distinct = pd.factorize(column)
     distinct = np.asarray(distinct, dtype=object)
     if (blank := codes < 0).any():

@@ -13,14 +13,20 @@ _MAYBE_ID = re.compile(rf"{_ITEM}|{_NUMBER}|index|idx|obs|s no|sl no|unnamed 0|i
 _FULL_NAME = re.compile(rf"(({_PERSON}|full) ?)?(name|nom|nombre)")
 _PERSONAL = re.compile(
     rf"(({_PERSON}) )?((first|last|given|family|middle|sur|fore|vor|nach) ?name|initials"
-    r"|e ?mail( address)?|(tele)?phone( number)?|address)"
+    r"|e ?mail( address)?|(tele)?phone( number)?|address|zip( ?code)?|post(al)? ?code)"
 )
 _REMARK = re.compile(r"(.* )?(notes?|comments?|remarks?|free text)")
 _DATE = re.compile(r"\b(date|dob|birthdate|datum|fecha|timestamp|datetime)\b")
 _MEASURE = re.compile(
     r"\b(age|weight|height|bmi|score|count|platelets?|plt|wbc|rbc|glucose|chol\w*|pressure|[sd]?bp"
-    r"|rate|dose|level|load|volume|area|size|cost|charges?|income|days|months|years|duration)\b"
+    r"|rate|dose|level|load|volume|area|size|cost|charges?|income|days|months|years|duration"
+    r"|vl|copies|reads|vol|icv|e?tiv|intensity)\b"
 )
+_QUANTITY = re.compile(
+    r"\b(score|count|(number|no) of|hours|days|nights|weeks|months|years|duration|length|los"
+    r"|age|dose)\b"
+)
+_BAND = re.compile(r"\b(group|class|category|cat|band|type|code)\b")
 _AFTERWARDS = re.compile(
     r"\b(death|died|dead|deceased|survival|vital status|follow ?up|discharge|autopsy|outcome"
     r"|relapse|recurrence|final diagnosis)\b"
@@ -72,6 +78,11 @@ def names_a_date(name: str) -> bool:
 
 def names_a_measurement(name: str) -> bool:
     return bool(_MEASURE.search(_words(name)))
+
+
+def names_a_quantity(name: str) -> bool:
+    """`pain score` and `days in ICU` do. `age group` does not."""
+    return bool(_QUANTITY.search(_words(name))) and not _BAND.search(_words(name))
 
 
 def names_a_later_event(name: str) -> bool:

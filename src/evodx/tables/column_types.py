@@ -70,7 +70,7 @@ class RawColumn:
     def blank(self) -> Array:
         blank = np.zeros(len(self.texts), bool)
         # A dash beside a plus is a test result, and Na beside K is sodium.
-        for index in missing_among(self.texts):
+        for index in missing_among(self.texts, self.is_tidy):
             partner = {"-": r"\d?\++|\+/-", "\u2013": r"\++", "Na": "K"}.get(self.texts[index])
             blank[index] = not (partner and any(map(re.compile(partner).fullmatch, self.texts)))
         blank |= self.declared_blank
@@ -111,7 +111,7 @@ class RawColumn:
 
     def as_levels(self, kind: Kind = "category") -> TypedColumn:
         filled = ~self.blank
-        positions = np.full(len(filled), -1)
+        positions = np.full(len(filled), -1, np.min_scalar_type(-len(filled) - 1))
         merged: list[str] = []
         if self.is_tidy and not self.labels and len(filled) > _MOST_SORTED:
             levels, positions[filled] = self.distinct[filled], np.arange(filled.sum())

@@ -2,17 +2,34 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from evodx.arrays import Array
 from evodx.errors import InputError
 from evodx.tables.names import suggestion
-from evodx.tables.spellings import cell_text, is_genotype, level_key, parse_number
+from evodx.tables.spellings import UNKNOWN, cell_text, is_genotype, level_key, parse_number
+
+_SYNONYMS = (
+    dict.fromkeys(["yes", "y", "true"], "yes") | dict.fromkeys(["no", "n", "false"], "no"),
+    dict.fromkeys(["male", "m", "man"], "male") | dict.fromkeys(["female", "f", "woman"], "female"),
+    dict.fromkeys(["positive", "pos", "+ve"], "positive")
+    | dict.fromkeys(["negative", "neg", "-ve"], "negative"),
+)
+
+
+def _synonyms(keys: Collection[str]) -> dict[str, str]:
+    """`Y` is `yes` only where all levels are a yes or a no: elsewhere `N` may be `normal`."""
+    for family in _SYNONYMS:
+        if all(key in family or UNKNOWN.fullmatch(key) for key in keys):
+            return family if len({family[key] for key in keys if key in family}) == 2 else {}
+    return {}
 
 
 def merge_spellings(texts: list[str], counts: Array) -> tuple[list[str], list[str]]:
     """Each text as most cells of its level spell it, and the levels that had several spellings."""
     keys = [*map(level_key, texts)]
+    if synonyms := _synonyms(keys):
+        keys = [*map(synonyms.get, keys, keys)]
     if len(set(keys)) == len(keys):
         return texts, []
     spellings: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
@@ -51,6 +68,7 @@ class LevelMatcher:
             text: text for text in levels
         }
         self._similar: dict[str | float, list[str]] = defaultdict(list)
+        self._synonyms = _synonyms([level_key(cell_text(level)) for level in levels])
         for level in levels:
             for key in self._keys(cell_text(level)):
                 self._similar[key].append(level)
@@ -58,11 +76,12 @@ class LevelMatcher:
             len(found) > 1 and is_genotype(str(key)) for key, found in self._similar.items()
         )
 
-    @staticmethod
-    def _keys(text: str) -> list[str | float]:
+    def _keys(self, text: str) -> list[str | float]:
+        key = level_key(text)
+        key = self._synonyms.get(key, key)
         number = parse_number(text)
         is_plain = number is not None and not (number.bound or number.unit) and len(text) < 16
-        return [level_key(text), number.value] if number and is_plain else [level_key(text)]
+        return [key, number.value] if number and is_plain else [key]
 
     def find(self, text: str) -> str | None:
         if text in self._exact:

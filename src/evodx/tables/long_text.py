@@ -16,7 +16,7 @@ from evodx.tables.row_shape import Shape
 from evodx.tables.spellings import MISSING_SPELLINGS
 from evodx.tables.text_dialect import records
 
-_BLOCK_LENGTH = 2**20
+_BLOCK_LENGTH = 2**16  # larger ones leave the cache, and cost page faults
 _NO_MARK = "\x01"  # no number holds it, so every decimal is left to be judged as text
 _MAY_BE_PARSED = re.compile(r"\s*([-+.,]*[0-9]|(true|false|[-+]?inf(inity)?)\s*$)", re.IGNORECASE)
 

@@ -9,6 +9,7 @@ import pandas as pd
 from evodx import limits
 from evodx.arrays import Array
 from evodx.errors import InputError
+from evodx.tables.column_names import names_a_quantity
 from evodx.tables.levels import LevelMatcher
 from evodx.tables.names import counted, listed
 from evodx.tables.numbers import distinct_cells
@@ -16,6 +17,7 @@ from evodx.tables.options import TableOptions, Task
 from evodx.tables.spellings import UNKNOWN, level_key, parse_number
 
 _MOST_CODES = 10  # whole numbers with more values than this are a measurement
+_FEWEST_AMOUNTS = 5
 _TASKS: dict[str, Task] = {
     "binary": "binary",
     "multiclass": "multiclass",
@@ -23,15 +25,17 @@ _TASKS: dict[str, Task] = {
     "regression": "regression",
 }
 _NEGATED = re.compile(r"\b(no|not|non|without|never|free|absent|absence|neg|negative)\b")
+# As in non-Hodgkin lymphoma and triple negative cancer, these may name a kind of disease.
+_QUALIFIED = re.compile(r"non\W+\w+\W+\w.*|\w+\W+negative\W+(?!for\b)\w.*")
 _HEALTHY = re.compile(
-    r"\b(false|none|benign|normal|healthy|controls?|ctrl|hc|alive|live[ds]?|living|surviv\w+|good"
-    r"|low|mild|nein|favou?rable|censored)\b|^n$|^[-\u2013]$|-ve$|\w-$"
+    r"\b(false|none|benign|normal|healthy|controls?|ctrl|hc|cn|alive|live[ds]?|living|surviv\w+"
+    r"|good|well|viable|low|mild|nein|favou?rable|censored)\b|^n$|^[-\u2013]$|-ve$|\w-$"
 )
 _ILL = re.compile(
     r"\b(yes|true|pos|positive|present|presence|malign\w*|abnormal|disease\w*|sick|ill|cases?"
     r"|patients?|dead|die[ds]?|death|deceased|expired|cancer\w*|tumou?r|\w+oma|\w+itis|\w+osis"
     r"|stroke|diabet\w+|sepsis|infected|affected|event|relapse\w*|recurrence|poor|bad|high|severe"
-    r"|ja|oui|s[ií]|sim)\b|^y$|\+(ve)?$"
+    r"|resistant|unfavou?rable|ja|oui|s[ií]|sim)\b|^y$|\+(ve)?$"
 )
 _LETTER_PAIRS = {("b", "m"): "m", ("f", "t"): "t", ("n", "p"): "p"}
 
@@ -56,6 +60,8 @@ class Outcome:
         kind = "binary" if self.task == "binary" else f"multi-class, with {len(counts)} classes"
         shown = ", ".join(counts[:12]) + (", ..." if len(counts) > 12 else "")
         sentences = [f"The outcome {target!r} is {kind}: {shown}."]
+        if self.positive is None and all(label.isdecimal() for label in self.classes):
+            sentences.append("Its numbers are taken as codes. For amounts, add --task regression.")
         if self.positive is not None:
             sentences.append(f"The positive class is {self.positive!r}, {self.reason}.")
         return sentences
@@ -118,9 +124,11 @@ def _is_continuous(column: pd.Series) -> bool:
         return False
     values = column.unique()
     whole = bool((values == values.round()).all())
-    # Many classes are numbered 1 to K, but so are days in hospital: those need --task.
-    are_codes = whole and len(values) <= _MOST_CODES and 2 * len(values) <= len(column)
-    return len(values) > 2 and not are_codes
+    if not whole or len(values) > _MOST_CODES or 2 * len(values) > len(column):
+        return len(values) > 2
+    # Classes are numbered from 0 or 1. So are days in hospital, which only their name gives away.
+    is_scale = 1 < values.min() < 100 and np.ptp(values) + 1 == len(values)
+    return len(values) >= _FEWEST_AMOUNTS and (is_scale or names_a_quantity(str(column.name)))
 
 
 def merge_classes(found: list[str], chosen: list[str]) -> tuple[str, dict[str, str]]:
@@ -150,11 +158,15 @@ def choose_positive(pair: list[str], counts: Array, labels: dict[str, str]) -> t
     return pair[int(np.argmin(counts))], "the rarer one"
 
 
-def _illness(key: str, other: str) -> int:
+def _illness(key: str, other: str) -> float:
     words = key.replace("_", " ")
-    negates_other = re.fullmatch(rf"(no|not|non|un)[ _-]?{re.escape(other)}", key)
-    if negates_other or _NEGATED.search(words):
+    negation = re.fullmatch(r"(?:non|not|no|un)[ -]?(.+)", words)
+    if negation and _HEALTHY.fullmatch(negation[1]):  # non-survivor, unhealthy
+        return 1
+    if re.fullmatch(rf"(no|not|non|un)[ _-]?{re.escape(other)}", key):
         return -2
+    if _NEGATED.search(words):
+        return -0.5 if _QUALIFIED.fullmatch(words) else -2
     if _HEALTHY.search(words):
         return -1
     pair = min(key, other), max(key, other)

@@ -19,7 +19,7 @@ from evodx.tables.odd_values import suspected_codes
 from evodx.tables.options import TableOptions
 from evodx.tables.outcome import Outcome, decide_outcome, has_outcome
 from evodx.tables.reading import read_typed
-from evodx.tables.roles import DATE
+from evodx.tables.roles import DATE, PAIR
 from evodx.tables.selection import Selection
 
 INPUT, OUTCOME, PATIENT = "input", "outcome", "patient"
@@ -183,6 +183,7 @@ def _describe_roles(roles: dict[str, str]) -> list[str]:
         if role not in (INPUT, OUTCOME, PATIENT):
             by_choice = role in (_IGNORED, _UNLISTED, _ASIDE, _EMPTY)
             remedy = "" if by_choice else " (--keep uses it)"
+            remedy = " (give each number a column)" if role == PAIR else remedy
             sentences.append(f"Not an input, {role}: {listed(names)}{remedy}.")
     return [*sentences, f"Using {counted(len(by_role[INPUT]), 'input')}."]
 

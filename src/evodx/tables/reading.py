@@ -1,6 +1,7 @@
 """Reading a file of any supported format as a typed table."""
 
 import os
+import re
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -175,7 +176,12 @@ def _format(path: Path) -> str:
             f"{limits.MAX_FILE_BYTES / 2**20:,.0f} MiB. Save the rows and columns that you need."
         )
     with path.open("rb") as file:
-        start = file.read(8)
+        start = file.read(64)
+    if re.match(rb"[^\w<]*<(!doctype|html|table|\?xml)\b", start, re.IGNORECASE):
+        raise InputError(
+            f"{path.name} is a web page or XML, as some exports are. Open it in a spreadsheet "
+            "program, and save it as xlsx or CSV."
+        )
     suffix = path.suffix.lower()
     by_name = suffix if suffix in (*STATISTICS_SUFFIXES, ".parquet") else ".csv"
     return next((found for mark, found in _SIGNATURES.items() if start.startswith(mark)), by_name)

@@ -1,6 +1,7 @@
 """Which columns are no inputs, and which one says that rows are the same patient's."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -14,17 +15,32 @@ ROW_NUMBER = "row number"
 NAME = "personal detail"
 FREE_TEXT = "free text"
 DATE = "date"
+PAIR = "two numbers in a cell"
+_SERIAL = "serial"  # an identifier, going only by the size of its numbers
+_MOST_SERIALS = 3
+_SPREADSHEET_DAYS = 36_526, 49_310  # the years 2000 to 2034
 _NEARLY_UNIQUE = 0.8
 _ROWS_SCREENED = 2000
 
 
-def unfit_role(column: pd.Series, kind: Kind, is_first: bool) -> str | None:
-    """Why a column is no input, or None if it can be one."""
+def unfit_roles(table: pd.DataFrame, kinds: Mapping[str, Kind]) -> dict[str, str]:
+    """The columns that are no inputs, and why."""
+    first = table.columns[0]
+    roles = {name: _role(table[name], kind, name == first) for name, kind in kinds.items()}
+    # No patient has many serial numbers: those are peak areas, read counts or brain volumes.
+    serials = [name for name, role in roles.items() if role == _SERIAL]
+    roles |= dict.fromkeys(serials, IDENTIFIER if len(serials) <= _MOST_SERIALS else None)
+    return {name: role for name, role in roles.items() if role}
+
+
+def _role(column: pd.Series, kind: Kind, is_first: bool) -> str | None:
     name = str(column.name)
     if kind == "date" or (kind == "number" and names.names_a_date(name) and column.median() > 9999):
         return DATE
     if names.names_an_identifier(name):
-        return IDENTIFIER
+        # With two values, PID and ID are findings, such as pelvic inflammatory disease.
+        is_finding = len(name) <= 3 and column.nunique() == 2 and column.count() > 10
+        return None if is_finding else IDENTIFIER
     if kind == "number":
         return _role_of_numbers(name, column.to_numpy(), is_first)
     return _role_of_text(name, list(column.cat.categories), int(column.count()))
@@ -50,6 +66,8 @@ def _role_of_numbers(name: str, values: Array, is_first: bool) -> str | None:
         numbers_people = len(distinct) > 10 and (names.names_a_person(name) or unique > 0.1)
         if numbers_people or unique == 1:
             return IDENTIFIER
+    if not is_first and _are_days(distinct):  # first, such numbers may be patients'
+        return DATE
     if len(distinct) < 20:
         return None
     if is_first and counts_up and unique > 0.05:  # patients 1, 1, 2, 2, 2, 3, ...
@@ -60,8 +78,21 @@ def _role_of_numbers(name: str, values: Array, is_first: bool) -> str | None:
         return IDENTIFIER
     # Measurements this large are rounded, or vary over orders of magnitude.
     low, high = np.quantile(distinct, [0.05, 0.95])
-    are_serials = (is_first and low >= 1e4) or (low >= 1e5 and high < 20 * low)
-    return IDENTIFIER if are_serials and np.mean(distinct % 10 == 0) < 0.5 else None
+    if np.mean(distinct % 10 == 0) >= 0.5:
+        return None
+    if is_first and low >= 1e4:
+        return IDENTIFIER
+    return _SERIAL if low >= 1e5 and high < 20 * low else None
+
+
+def _are_days(distinct: Array) -> bool:
+    """Dates as 20240131, or as the count of days that a spreadsheet shows without a format."""
+    low, high = distinct.min(), distinct.max()
+    if len(distinct) <= 10:
+        return False
+    if low > 1900_00_00 and high < 2100_00_00:
+        return bool(((distinct // 100 % 100 <= 12) & (distinct % 100 <= 31)).all())
+    return bool(_SPREADSHEET_DAYS[0] <= low and high <= _SPREADSHEET_DAYS[1])
 
 
 def _role_of_text(name: str, levels: list[str], n_cells: int) -> str | None:
@@ -78,6 +109,8 @@ def _role_of_text(name: str, levels: list[str], n_cells: int) -> str | None:
         if are_codes or names.names_a_person(name):
             return IDENTIFIER
     if (unique > 0.5 and len(levels) > 10) or (unique == 1 and len(levels) > 4):
+        if all(re.fullmatch(r"\d{2,3} ?[/+] ?\d{1,3}", level) for level in sample):  # 120/80
+            return PAIR
         is_prose = np.mean([" " in level or "/" in level for level in sample]) > 0.5
         return FREE_TEXT if is_prose or unique < _NEARLY_UNIQUE else IDENTIFIER
     # P001, P002, ...: one pattern, and a few rows each.

@@ -108,6 +108,8 @@ class Shape:
                 f"column {wanted + 1} has no name. Put quotes around any cell that holds "
                 f"{self.separator!r}, or name the column"
             )
+            if self.usual == self.named + 1 == len(cells):
+                fault += " (if R wrote the file, it is the first that lacks a name)"
         return InputError(
             f"Line {line} has {counted(len(cells), 'cell')} where the table has {wanted}: {fault}."
         )

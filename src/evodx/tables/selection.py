@@ -9,7 +9,7 @@ from evodx.tables.conditions import column_in, rows_where
 from evodx.tables.names import counted, find_column, named
 from evodx.tables.options import TableOptions
 from evodx.tables.reading import TypedTable
-from evodx.tables.roles import choose_group, patient_codes, unfit_role
+from evodx.tables.roles import choose_group, patient_codes, unfit_roles
 
 NO_OUTCOME = "no outcome"
 _WORRYING_SHARE = 0.1
@@ -29,11 +29,7 @@ class Selection:
         self.decisions = [f"Read {size}.", *typed.cells.notes]
         self.warnings: list[str] = []
         # Judged on the whole file, so that a column's role does not depend on the cohort.
-        judged = (
-            (name, unfit_role(self.table[name], column.kind, name == self.names[0]))
-            for name, column in typed.columns.items()
-        )
-        self.unfit = {name: role for name, role in judged if role}
+        self.unfit = unfit_roles(self.table, {name: c.kind for name, c in typed.columns.items()})
 
     def use(self, names: list[str]) -> None:
         """Report on the columns that the result depends on."""

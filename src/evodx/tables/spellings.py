@@ -2,21 +2,23 @@
 
 import math
 import re
-import string
 import unicodedata
 from itertools import compress
 from typing import NamedTuple
 
 from evodx.tables.numbers import level_text
 
-_SPREADSHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV"]
+_SPREADSHEET_ERRORS = (
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
+    *("#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#NOMBRE!", "#N/D", "#VALOR!", "#¡VALOR!"),
+)
 # "None" is absent on purpose: it is often a level, as in "complications: None".
 MISSING_SPELLINGS = (
     *("", "?", ".", "-", "--", "NA", "N/A", "n/a", "n.a.", "NaN", "nan", "NaT", "<NA>", "NULL"),
-    *("null", "\\N", "missing", "\u2013", "\u2014", "#SPILL!", "#CALC!", *_SPREADSHEET_ERRORS),
+    *("null", "\\N", "missing", "\u2013", "\u2014", *_SPREADSHEET_ERRORS),
 )
-_CODE_CHARACTERS = (string.ascii_letters + string.digits + "-_/?#").encode()
 _MISSING = frozenset(spelling.casefold() for spelling in MISSING_SPELLINGS)
+_MISSING_IN_ONE_CASE = _MISSING.union(map(str.upper, _MISSING))
 # These are levels among other words, but blanks among numbers or as an outcome.
 UNKNOWN = re.compile(
     r"unk(nown)?|n/?d|tbd|pending|refused|don'?t know|no (data|answer)"
@@ -29,7 +31,7 @@ _TIME = r"\d\d?:\d\d:\d\d(\.\d+)?|\d\d:\d\d|\d:[0-5]\d ?[ap]m"
 _DAYS = (
     r"(19|20)\d\d[-/.]\d\d?[-/.]\d\d?",
     r"\d\d?[-/.] ?\d\d?[-/.] ?(19|20)?\d\d",
-    r"(19|20)\d\d-[01]\d",
+    r"(19|20)\d\d-[01]\d|(0[1-9]|1[0-2])[-/](19|20)\d\d",
     rf"(\d\d?[-/. ]*)?{_MONTH}[-/ ]*(\d\d?,? )?\d\d(\d\d)?",
 )
 DATE = re.compile(rf"({'|'.join(_DAYS)})([T:, ]+\d\d?:\d\d.*)?|({_TIME})( ?[ap]m)?", re.IGNORECASE)
@@ -79,19 +81,19 @@ def are_tidy_codes(cells: list[object]) -> bool:
         joined = "".join(cells)  # type: ignore[arg-type]
     except TypeError:
         return False
-    is_tidy = joined.isascii() and not joined.encode().translate(None, _CODE_CHARACTERS)
-    return is_tidy and joined in (joined.upper(), joined.lower())
+    rest = joined.encode(errors="surrogatepass").translate(None, b"0123456789-_/?#")
+    return not rest or (rest.isalpha() and (rest.isupper() or rest.islower()))
 
 
 def is_missing(text: str) -> bool:
     return text.casefold() in _MISSING
 
 
-def missing_among(texts: list[str]) -> list[int]:
-    """The positions of the texts that spell a missing value."""
-    if _MISSING.isdisjoint(map(str.casefold, texts)):
+def missing_among(texts: list[str], is_tidy: bool) -> list[int]:
+    """The positions of the texts that spell a missing value. See `are_tidy_codes`."""
+    if is_tidy and _MISSING_IN_ONE_CASE.isdisjoint(texts):
         return []
-    return list(compress(range(len(texts)), map(_MISSING.__contains__, map(str.casefold, texts))))
+    return list(compress(range(len(texts)), map(is_missing, texts)))
 
 
 def parse_number(text: str, mark: str = ".") -> Number | None:

@@ -54,7 +54,8 @@ def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
 def find_separator(lines: list[str], given: str | None) -> str:
     """The separator with which the csv module reads the most rows of one width.
 
-    `csv.Sniffer` gives up on title rows, and takes decimal commas for separators.
+    `csv.Sniffer` fails on title rows and apostrophes. CleverCSV takes seconds on wide tables, and
+    splits `weight, kg;height, m` at its commas.
     """
     if given is not None:
         separator = _SEPARATOR_NAMES.get(given, given)
@@ -77,7 +78,8 @@ def _regularity(lines: list[str], separator: str) -> float:
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     if not widths or (widths.total() < len(rows) / 4 and len(rows[-1]) == 1 == len(rows[0])):
         return 0.0
-    # Cells that hold another separator or a quote count against this one, but only to break ties.
-    unsplit = re.compile(r'\S[\t;|"]\S|[,;|]\s*$')
-    leftovers = sum(len(unsplit.findall(cell)) for cells in rows for cell in cells)
-    return max(widths.values()) / len(rows) / (1 + leftovers / sum(map(len, rows)))
+    width, count = widths.most_common(1)[0]
+    # Another separator or a quote counts against this one in the header. Below, A|G is a value.
+    header = next(cells for cells in rows if len(cells) == width)
+    leftovers = sum(len(re.findall(r'\S[\t;|"]\S|[,;|]\s*$', cell)) for cell in header)
+    return count / len(rows) / (1 + leftovers / width)

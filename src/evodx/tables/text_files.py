@@ -5,6 +5,7 @@ from itertools import compress, islice
 from pathlib import Path
 from typing import TextIO
 
+from evodx import limits
 from evodx.errors import InputError
 from evodx.tables.cells import (
     Cells,
@@ -91,6 +92,9 @@ def _first_lines(file: TextIO) -> list[str]:
                 "The file is not a table in a format that evodx reads. Save it as CSV or xlsx. "
                 "If it is UTF-16 text, add --encoding utf-16-le."
             )
+        # Refused before it is parsed. The margin is for commas within cells.
+        if (width := max(map(line.count, ",;\t|")) + 1) > 4 * limits.MAX_COLUMNS:
+            check_width(width)
         if line.strip():
             lines.append(line)
             size += len(line)
