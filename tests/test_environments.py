@@ -27,6 +27,14 @@ cached = is_compiled()
 model = MemeticClassifier(n_generations=3, random_state=0).fit(X, y)
 print(json.dumps([cached, model.predict_proba(X).tolist()]))
 """
+CROWDED = """
+import resource
+from concurrent.futures import ThreadPoolExecutor
+from evodx.engine.trainer import compile_kernels, run_blocks
+resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+list(ThreadPoolExecutor(3).map(lambda _: compile_kernels(), range(3)))
+assert len(run_blocks.overloads) == 1
+"""
 
 
 def start(*arguments, path=None, **variables):
@@ -61,9 +69,10 @@ def package(tmp_path):
     return shutil.copytree(Path(evodx.__file__).parent, tmp_path / "site" / "evodx", ignore=ignore)
 
 
-def test_two_first_runs_at_once_then_an_upgrade(package, tmp_path, expected):
-    def run():
-        return start("-c", FIT, path=package.parent, NUMBA_CACHE_DIR=tmp_path / "cache")
+@pytest.mark.skipif(os.name != "posix", reason="needs resource limits")
+def test_two_first_runs_at_once_then_an_upgrade_then_damage(package, tmp_path, expected):
+    def run(program=FIT):
+        return start("-c", program, path=package.parent, NUMBA_CACHE_DIR=tmp_path / "cache")
 
     for process in [run(), run()]:
         assert_array_equal(fit_result(process)[1], expected)
@@ -76,6 +85,11 @@ def test_two_first_runs_at_once_then_an_upgrade(package, tmp_path, expected):
     passes.write_text(passes.read_text().replace("error * slope", "0.5 * error * slope"))
     cached, probabilities = fit_result(run())
     assert not cached and not np.allclose(probabilities, expected, atol=1e-3)
+
+    # A power cut has damaged the cache, the disk is full, and three threads start at once.
+    for kernel in (tmp_path / "cache").rglob("*.nbc"):
+        kernel.write_bytes(kernel.read_bytes()[:100])
+    assert_array_equal(fit_result(run(CROWDED + FIT))[1], probabilities)
 
 
 def test_a_generic_processor_with_nowhere_to_write(package, tmp_path, expected):

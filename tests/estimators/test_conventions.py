@@ -1,6 +1,7 @@
 """What every network estimator promises."""
 
 import pickle
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from evodx import EvoClassifier, EvoRegressor, GeneticInitClassifier, InputError, MemeticClassifier
+from evodx.engine.kernels import run_blocks
 
 X, y = graded_signs(200)
 CLASSIFIERS = [
@@ -147,7 +149,10 @@ def test_a_row_gets_the_same_answer_alone_and_in_any_column_order(model):
         (X[:1], y[:1], "one class|1 sample"),
         (pd.DataFrame(X, columns=list("abcdea")), y, "Two columns are named 'a'"),
         (pd.DataFrame({"seen": pd.date_range("2020", periods=200)}), y, "'seen' holds dates"),
+        (pd.DataFrame({"born": [date(1950, 1, 2)] * 200}), y, "'born' holds dates"),
+        (pd.DataFrame({"crp": ["<0.5", *np.arange(199) / 7]}), y, "'crp' mixes .* '<0.5'"),
         (X, np.where(y, np.nan, 1), "y contains blanks"),
+        (X, ["ill", np.nan] * 100, "y contains blanks"),
         (np.zeros((2, 25_001)), [0, 1], "the limit is 25,000"),
     ],
 )
@@ -162,3 +167,83 @@ def test_a_table_without_information_gives_the_base_rate(model):
     assert_allclose(
         outputs(model.fit(table, labels), table).reshape(200, -1)[:, -1], 0.25, atol=0.06
     )
+
+
+CLEAN = pd.DataFrame(np.where(X == 5, np.nan, X), columns=list("abcdef"))
+MIXED = CLEAN.assign(site=np.array(["x", "y", "z", None])[np.arange(200) % 4], smoker=X[:, 0] > 4)
+
+
+def read_only(array):
+    array.flags.writeable = False
+    return array
+
+
+@pytest.mark.parametrize(
+    ("clean", "change"),
+    [
+        (MIXED, lambda table: table.convert_dtypes()),
+        (MIXED, lambda table: table.astype(object)),
+        (MIXED, lambda table: table.astype({"site": "category"}).set_axis([0] * 200)),
+        (MIXED, lambda table: tuple(table.itertuples(index=False))),
+        (MIXED, lambda table: pytest.importorskip("pyarrow").table(table)),
+        (CLEAN, lambda table: table.astype(object).where(table.notna(), "?")),
+        (CLEAN, lambda table: read_only(np.asfortranarray(table, np.float32))),
+        (CLEAN, lambda _: np.ma.masked_equal(X, 5)),
+    ],
+    ids=["nullable", "object", "category", "tuples", "arrow", "marks", "fortran", "masked"],
+)
+def test_however_a_table_is_held_it_gives_one_model(model, clean, change):
+    expected, table = outputs(clone(model).fit(clean, y), clean), change(clean)
+    assert_array_equal(outputs(model.fit(table, y), table), expected)
+    assert len(run_blocks.overloads) == 1
+
+
+@pytest.mark.parametrize(
+    "names", [["age", 1, 2, 3, 4, 5], pd.MultiIndex.from_product([["left", "right"], list("abc")])]
+)
+def test_names_that_are_not_all_text_still_match(classifier, names):
+    table = pd.DataFrame(X, columns=names)
+    expected = classifier.fit(table, y).predict_proba(table)
+    assert_array_equal(classifier.predict_proba(table.iloc[:, ::-1]), expected)
+
+
+def test_a_flag_may_arrive_as_a_number(classifier):
+    table = CLEAN.assign(smoker=y == 1)
+    expected = classifier.fit(table, y).predict_proba(table)
+    assert_array_equal(classifier.predict_proba(table.to_numpy(float)), expected)
+
+
+def test_a_text_column_that_was_blank_in_training_may_be_filled_later(classifier):
+    expected = classifier.fit(CLEAN.assign(note=None), y).predict_proba(CLEAN.assign(note=None))
+    assert_array_equal(classifier.predict_proba(CLEAN.assign(note="frail")), expected)
+
+
+def test_a_failed_or_interrupted_refit_keeps_the_last_model(model):
+    def interrupt(history):
+        raise KeyboardInterrupt
+
+    expected = outputs(model.fit(CLEAN, y), CLEAN)
+    with pytest.raises(InputError):
+        model.fit(MIXED.assign(seen=pd.Timestamp(0)), y + 5)
+    with pytest.raises(KeyboardInterrupt):
+        model.set_params(callback=interrupt).fit(X[:, :2], y + 5)
+    assert_array_equal(outputs(model, CLEAN), expected)
+    assert model.n_features_in_ == 6 and model.predict(CLEAN).max() < 2
+
+
+@pytest.mark.parametrize("n_rows", [15, 200])
+def test_a_pickle_holds_no_name(model, n_rows):
+    table = CLEAN[:n_rows].assign(name=[f"Surname{row}" for row in range(n_rows)])
+    assert b"Surname" not in pickle.dumps(model.fit(table, y[:n_rows]))
+
+
+def test_a_name_repeated_over_a_patients_visits_is_not_kept():
+    patients = np.arange(200) // 4
+    table = CLEAN.assign(name=[f"Surname{patient}" for patient in patients])
+    assert b"Surname" not in pickle.dumps(EvoClassifier().fit(table, y, groups=patients))
+
+
+@pytest.mark.parametrize("weights", [["heavy"] * 200, 2.0, -np.ones(200), np.ones(3)])
+def test_wrong_weights_are_named(weights):
+    with pytest.raises(InputError, match="sample_weight must be 200 finite numbers"):
+        EvoClassifier().fit(X, y, sample_weight=weights)

@@ -186,3 +186,48 @@ def test_mask_genes_drop_the_useless_columns():
 def test_oversized_networks_are_refused(settings):
     with pytest.raises(InputError, match="the limit is"):
         memetic(**settings).fit(X, y)
+
+
+@pytest.mark.parametrize(
+    ("name", "function"),
+    [
+        ("selection", lambda losses, count, rng: np.zeros(count)),
+        ("selection", lambda losses, count, rng: np.zeros(count - 1, int)),
+        ("selection", lambda losses, count, rng: np.full(count, -1)),
+        ("selection", lambda losses, count, rng: np.full(count, len(losses))),
+        ("crossover", lambda mothers, fathers, rng: mothers),
+        ("crossover", lambda mothers, fathers, rng: (mothers[0], fathers[0])),
+        ("crossover", lambda mothers, fathers, rng: (mothers, fathers[:1])),
+        ("mutation", lambda children, rng: None),
+        ("mutation", lambda children, rng: children[1:]),
+        ("mutation", lambda children, rng: children.T),
+        ("mutation", lambda children, rng: children * 1j),
+        ("scoring", lambda truth, predicted: 0.0),
+        ("scoring", lambda estimator, X, y: None),
+    ],
+)
+def test_a_users_function_with_a_wrong_result_is_named(name, function):
+    with pytest.raises(InputError, match=f"^{name} must"):
+        memetic(**{name: function}).fit(X, y)
+
+
+def test_numpy_numbers_are_as_good_as_pythons():
+    plain = {"population_size": 200, "local_epochs": 2, "batch_size": 100, "n_generations": 2}
+    small = {name: np.uint8(value) for name, value in plain.items()}
+    first, second = (memetic(**settings).fit(X, y) for settings in (plain, small))
+    assert_array_equal(first.predict_proba(X), second.predict_proba(X))
+
+
+@pytest.mark.parametrize(
+    "settings", [{"max_epochs": 10**12}, {"local_epochs": 10**30}, {"learning_rate": 1e300}]
+)
+def test_huge_settings_are_refused_by_name(settings):
+    with pytest.raises(InputError, match=next(iter(settings))):
+        GeneticInitClassifier(**settings).fit(X, y)
+
+
+@pytest.mark.parametrize("first", [{"scoring": "accuracy"}, {"loss": "squared_error"}])
+def test_warm_start_forgets_a_record_measured_another_way(first):
+    model = memetic(warm_start=True, **first).fit(X, y)
+    model.set_params(scoring=None, loss="log_loss").fit(X, y)
+    assert model.best_fitness_ == pytest.approx(log_loss(y, model.predict_proba(X)), rel=1e-3)

@@ -1,49 +1,37 @@
-"""The `evodx` program: its commands, and how errors and interrupts end it."""
+"""Runs the `evodx` program: how errors and interrupts end it.
+
+Nothing slow is imported here, so that `main` is in charge of Ctrl-C from the start.
+"""
 
 import atexit
 import io
 import os
-import pkgutil
+import signal
 import sys
-from importlib import import_module
-from typing import Annotated
+import time
+from _thread import interrupt_main, start_new_thread
+from contextlib import suppress
+from typing import Any, NoReturn
 
-import typer
-
-from evodx import __version__
-from evodx.cli import commands
-from evodx.cli.console import note, result
 from evodx.errors import InputError
 
 _INTERRUPTED = 130  # the status that Typer gives after Ctrl-C
-
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for module in pkgutil.iter_modules(commands.__path__):
-    app.command(module.name)(import_module(f"{commands.__name__}.{module.name}").command)
+_REPEAT_SECONDS = 0.25
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        result(f"evodx {__version__}")
-        raise typer.Exit
+def __getattr__(name: str) -> Any:
+    if name != "app":
+        raise AttributeError(name)
+    from evodx.cli.program import app
 
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
-) -> None:
-    """From a table of patients to a validated diagnostic model, by evolving neural networks."""
+    return app
 
 
 def run(arguments: list[str]) -> int:
     """Run one command line and return its exit status."""
+    from evodx.cli.console import note
+    from evodx.cli.program import app
+
     try:
         app(arguments, prog_name="evodx")
     except SystemExit as ending:
@@ -51,16 +39,59 @@ def run(arguments: list[str]) -> int:
     except (InputError, OSError) as error:
         note(f"Error: {error}", style="red")
         return 2
+    except MemoryError:
+        note("Error: Out of memory. Use fewer rows, columns or --jobs.", style="red")
+        return 2
     return 0
 
 
+def _keep_interrupting() -> None:
+    while True:
+        time.sleep(_REPEAT_SECONDS)
+        interrupt_main()
+
+
+class _Interrupts:
+    """A library can swallow a KeyboardInterrupt, or turn it into another error, as it loads."""
+
+    def __init__(self) -> None:
+        self.seen = False
+        self._report = sys.unraisablehook
+        sys.unraisablehook = self._unraisable
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # not if ignored
+            signal.signal(signal.SIGINT, self._interrupt)
+
+    def _interrupt(self, *_: object) -> None:
+        if not self.seen:
+            self.seen = True
+            start_new_thread(_keep_interrupting, ())  # `threading` takes locks that we may hold
+        error = sys.exception()
+        while error is not None and not isinstance(error, KeyboardInterrupt):
+            error = error.__context__
+        if error is None:  # otherwise an earlier one is being cleaned up after
+            raise KeyboardInterrupt
+
+    def _unraisable(self, details: Any) -> None:
+        if not self.seen:
+            self._report(details)
+
+
+def _leave_at_once() -> NoReturn:
+    """Drafts are cleaned up by now. Do not wait for a thread that is still compiling."""
+    atexit._run_exitfuncs()
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(_INTERRUPTED)
+
+
 def main() -> None:
+    interrupts = _Interrupts()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack some of a table's letters
         sys.stdout.reconfigure(errors="backslashreplace")
-    status = run(sys.argv[1:])
-    if status == _INTERRUPTED:
-        # Drafts are cleaned up by now. Do not wait for a thread that is still compiling.
-        atexit._run_exitfuncs()
-        sys.stdout.flush()
-        os._exit(status)
+    try:
+        status = run(sys.argv[1:])
+    finally:
+        signal.signal(signal.SIGINT, lambda *_: None)  # nothing is left to stop
+        if interrupts.seen:
+            _leave_at_once()
     sys.exit(status)

@@ -5,9 +5,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
+from pickle import UnpicklingError
 from typing import Self
 
 import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
 
 from evodx.arrays import Array
 from evodx.engine import kernels
@@ -21,6 +23,7 @@ from evodx.parallel import stop_if_abandoned
 _WORTH_A_THREAD = 400_000
 _WORTH_WATCHING = 30_000_000
 _WATCH_SECONDS = 0.02
+_ROW_TYPES = (np.float32, np.int32, np.float32, np.float32, np.int32)
 
 
 @dataclass(frozen=True)
@@ -45,15 +48,23 @@ def compile_kernels() -> None:
     """Load the kernels from the disk cache, or compile them. Later calls return at once."""
     if run_blocks.overloads:
         return
+    pool = ThreadPoolExecutor(1)  # this thread only waits, so that it sees Ctrl-C
+    compiling = pool.submit(_compile)
+    pool.shutdown(wait=False)
+    compiling.result()
+
+
+def _compile() -> None:
     table, codes = np.ones((1, 1), np.float32), np.full((1, 1), -1, np.int32)
     rows = Rows(table, codes, table, table[0], codes[0])
-    pool = ThreadPoolExecutor(1)  # this thread only waits, so that it sees Ctrl-C
-    with Trainer(Layout(1, (), 1), rows) as trainer:
-        arguments = np.ones((1, 2, 1)), np.ones((1, 2, N_RULES)), Schedule(), 0
-        compiling = pool.submit(trainer.run, *arguments)
-        pool.shutdown(wait=False)
-        with suppress(OSError):  # a full disk loses the cache, not the compiled kernel
-            compiling.result()
+    arguments = np.ones((1, 2, 1)), np.ones((1, 2, N_RULES)), Schedule(), 0
+    # A full disk loses the cache, not the compiled kernel.
+    with global_compiler_lock, Trainer(Layout(1, (), 1), rows) as trainer, suppress(OSError):
+        try:
+            trainer.run(*arguments)
+        except (EOFError, UnpicklingError):  # a power cut has damaged the cache
+            run_blocks.recompile()  # with nothing compiled yet, this only empties the cache
+            trainer.run(*arguments)
 
 
 class Trainer:
@@ -67,10 +78,11 @@ class Trainer:
         deadline: float = math.inf,
         scored: Array | None = None,
     ) -> None:
-        self.layout, self.rows, self.n_threads, self.deadline = layout, rows, n_threads, deadline
-        self.scored = np.asarray(
-            np.arange(len(rows.weights)) if scored is None else scored, np.int32
-        )
+        self.layout, self.n_threads, self.deadline = layout, n_threads, deadline
+        # An array of another type or order, or a read-only one, would compile the kernel again.
+        typed = zip(rows, _ROW_TYPES, strict=True)
+        self.rows = Rows(*(np.require(array, kind, ["C", "W", "A"]) for array, kind in typed))
+        self.scored = np.array(np.arange(len(rows.weights)) if scored is None else scored, np.int32)
         activation = ACTIVATIONS.index(layout.activation)
         objective = OBJECTIVES.index(layout.objective)
         self._network = Network(layout.matrices, layout.n_slots, activation, objective)

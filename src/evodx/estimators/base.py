@@ -1,5 +1,7 @@
 """What every estimator shares: checking the training data, and predicting from `predictor_`."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ from evodx.errors import InputError
 from evodx.estimators.parameters import check_parameters
 from evodx.estimators.predictor import Predictor
 from evodx.limits import MAX_CLASSES
-from evodx.tables.fit_encoding import column_names, has_names
+from evodx.tables.fit_encoding import column_names, has_names, position_names
 from evodx.tables.numbers import to_numbers
 
 
@@ -25,13 +27,49 @@ class TrainingData(NamedTuple):
 
 
 def _as_table(X: Any) -> Any:
-    if isinstance(X, pd.DataFrame) and X.size:
-        return X
     if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind == "f":
         return X  # the usual case, and check_array would double the time of a prediction
-    if isinstance(X, list):  # as objects, or NumPy would turn a NaN beside text into "nan"
-        X = np.array(X, object)
-    return check_array(X, dtype=None, ensure_all_finite=False)
+    if not isinstance(X, pd.DataFrame) and hasattr(X, "to_pandas"):  # Polars, Arrow
+        X = X.to_pandas()
+    if isinstance(X, pd.DataFrame) and X.size:
+        return X
+    return check_array(_with_blanks(X), dtype=None, ensure_all_finite=False)
+
+
+def _with_blanks(cells: Any) -> Any:
+    """Left to itself, NumPy drops a mask, and turns a NaN beside text into "nan"."""
+    if isinstance(cells, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(cells), np.nan, cells.data.astype(object))
+    return np.array(cells, object) if isinstance(cells, list | tuple) else cells
+
+
+def _sample_weights(given: Any, n_rows: int) -> Array:
+    if given is None:
+        return np.ones(n_rows)
+    try:
+        weights = np.array(given, float)
+    except (TypeError, ValueError):
+        weights = np.array(np.nan)
+    if weights.shape != (n_rows,) or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise InputError(f"sample_weight must be {n_rows} finite numbers, none below 0.")
+    if not weights.any():
+        raise InputError("Every sample_weight is zero.")
+    return weights
+
+
+def _all_or_nothing(fit: Callable[..., Any]) -> Callable[..., Any]:
+    """A fit that fails, or is interrupted, leaves the estimator as it was."""
+
+    @wraps(fit)
+    def guarded(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        before = vars(self).copy()
+        try:
+            return fit(self, *arguments, **keywords)
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    return guarded
 
 
 class Model(BaseEstimator):
@@ -40,6 +78,11 @@ class Model(BaseEstimator):
     predictor_: Predictor
     # Fitted attributes that the model file keeps. They are plain data, and none is per patient.
     _saved_attributes: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if "fit" in vars(cls):
+            cls.fit = _all_or_nothing(cls.fit)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -60,24 +103,21 @@ class Model(BaseEstimator):
             raise InputError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
+        has_blanks = np.any(pd.isna(_with_blanks(y)))
         y = np.asarray(y)
         y = y if y.ndim == 1 else column_or_1d(y, warn=True)
         if len(y) != len(table):
             check_consistent_length(table, y)
-        if pd.isna(y).any() or (y.dtype.kind == "f" and np.isinf(y).any()):
+        if has_blanks or pd.isna(y).any() or (y.dtype.kind == "f" and np.isinf(y).any()):
             raise InputError("y contains blanks, NaN or infinity. Leave those rows out.")
-        weights = np.ones(len(y)) if sample_weight is None else np.array(sample_weight, float)
-        if weights.shape != y.shape or not (np.isfinite(weights) & (weights >= 0)).all():
-            raise InputError(f"sample_weight must be {len(y)} finite numbers, none below 0.")
-        if not weights.any():
-            raise InputError("Every sample_weight is zero.")
+        weights = _sample_weights(sample_weight, len(y))
 
         for stale in ("predictor_", "record_", "feature_names_in_"):
             self.__dict__.pop(stale, None)
         outcome, weights = self._outcome(y, weights / weights.max())
         self.n_features_in_ = table.shape[1]
         if has_names(table):
-            self.feature_names_in_ = np.array(table.columns, object)
+            self.feature_names_in_ = np.array(column_names(table), object)
         kept = weights > 0
         if not kept.all():
             table, outcome, weights = table[kept], outcome[kept], weights[kept]
@@ -90,14 +130,11 @@ class Model(BaseEstimator):
         table, columns = _as_table(X), self.predictor_.encoding.columns
         needed = [column.name for column in columns]
         if hasattr(self, "feature_names_in_") and has_names(table):
-            names = table.columns.tolist()
-            if table.columns.has_duplicates:
-                repeated = table.columns[table.columns.duplicated()][0]
-                raise InputError(f"Two columns are named {repeated!r}. Rename or drop one.")
+            names = column_names(table)
         elif table.shape[1] == len(columns):
             names = needed
         elif table.shape[1] == self.n_features_in_:
-            names = list(getattr(self, "feature_names_in_", column_names(np.asarray(table))))
+            names = list(getattr(self, "feature_names_in_", position_names(table)))
         else:
             raise InputError(
                 f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "

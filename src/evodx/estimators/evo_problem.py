@@ -47,7 +47,7 @@ def patient_codes(groups: Any, kept: Array) -> Array:
         return np.arange(np.count_nonzero(kept))
     if np.shape(groups) != kept.shape:
         raise InputError(f"groups must have one value for each of the {len(kept)} rows.")
-    codes = pd.factorize(pd.Series(groups)[kept])[0]
+    codes = pd.factorize(pd.Series(groups).iloc[kept])[0]
     blank = codes < 0
     codes[blank] = codes.max() + 1 + np.arange(np.count_nonzero(blank))
     if codes.max() == 0:
@@ -75,7 +75,7 @@ def make_problem(
         unit, origin = float(outcome.std()) or 1e-9, float(np.average(outcome, weights=weights))
         targets = ((outcome - origin) / unit).astype(np.float32)[:, None]
 
-    described = describe(table, missing_flags)
+    described = describe(table, missing_flags, patients)
     one_row_each = np.empty(patients.max() + 1, np.intp)
     one_row_each[patients] = np.arange(len(patients))
     encoding, kinds = rich_encoding(described, outcome if n_classes else None, one_row_each)

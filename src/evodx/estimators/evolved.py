@@ -34,11 +34,11 @@ class RunSettings:
         from evodx.engine.trainer import compile_kernels
 
         compile_kernels()
-        return math.inf if self.max_time is None else time.monotonic() + self.max_time
+        return math.inf if self.max_time is None else time.monotonic() + float(self.max_time)
 
     def _n_threads(self) -> int:
-        n_jobs = self.n_jobs or 1
-        return int(n_jobs if n_jobs > 0 else max(1, cpu_count() + 1 + n_jobs))
+        n_jobs = int(self.n_jobs or 1)
+        return n_jobs if n_jobs > 0 else max(1, int(cpu_count()) + 1 + n_jobs)
 
     def _rng(self) -> np.random.Generator:
         seed = self.random_state

@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.metrics import get_scorer
 
 from evodx.arrays import Array
-from evodx.engine import operators
+from evodx.engine import operators, own_operators
 from evodx.engine.evolution import Method, Population, State, Stopping, Variation, evolve
 from evodx.engine.kernels import N_RULES, RATE, Schedule
 from evodx.engine.layout import Layout
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from evodx.estimators.papers import PaperClassifier
 
 _ADAM_MOMENTUM = 0.9
+_MOST_EPOCHS = 20_000_000  # in one round, by all networks together: each epoch's loss is kept
 
 
 class Progress(NamedTuple):
@@ -42,7 +43,7 @@ class Progress(NamedTuple):
     state: State
     encoding: Encoding
     problem: tuple[object, ...]  # what must stay the same
-    data_digest: int
+    yardstick: tuple[object, ...]  # what a fitness depends on, besides the individual
 
 
 class Result(NamedTuple):
@@ -56,6 +57,10 @@ class PaperRun:
     def __init__(
         self, model: "PaperClassifier", data: TrainingData, earlier: Progress | None
     ) -> None:
+        model = copy.copy(model)
+        for name, value in vars(model).items():
+            if isinstance(value, np.generic):  # its arithmetic would overflow, or lose digits
+                setattr(model, name, value.item())
         self.model, self.data = model, data
         hidden = tuple(np.atleast_1d(model.hidden_layer_sizes).tolist())
         n_genes = 0 if model.input_penalty is None else data.table.shape[1]
@@ -65,6 +70,7 @@ class PaperRun:
             hidden,
             model.population_size,
             n_genes,
+            model.missing_flags,
         )
         if earlier is None:
             encoding, numbers = fit_encoding(data.table, "unit", model.missing_flags)
@@ -72,8 +78,8 @@ class PaperRun:
             encoding, numbers = earlier.encoding, to_numbers(data.table, earlier.encoding.columns)
         else:
             raise InputError(
-                "warm_start needs the same columns, classes, hidden_layer_sizes, population_size "
-                "and use of input_penalty as the last fit."
+                "warm_start needs the same columns, classes, hidden_layer_sizes, population_size, "
+                "missing_flags and use of input_penalty as the last fit."
             )
         self.rows = Rows(
             curve_features(encoding, numbers),
@@ -92,9 +98,10 @@ class PaperRun:
         for array in self.rows:
             digest = zlib.crc32(array.data, digest)
         state = self._first_state(n_genes) if earlier is None else copy.deepcopy(earlier.state)
-        if earlier is not None and earlier.data_digest != digest:
-            state.champion_loss = math.inf  # a loss on other rows is no record to beat
-        self.progress = Progress(state, encoding, problem, digest)
+        yardstick = digest, model.activation, model.loss, model.scoring, model.input_penalty
+        if earlier is not None and earlier.yardstick != yardstick:
+            state.champion_loss = math.inf  # a loss measured another way is no record to beat
+        self.progress = Progress(state, encoding, problem, yardstick)
 
     def _first_state(self, n_genes: int) -> State:
         """Algorithms 1 and 4."""
@@ -104,6 +111,12 @@ class PaperRun:
 
     def finish(self, deadline: float, max_epochs: int, tolerance: float) -> Result:
         model, state = self.model, self.progress.state
+        epochs = max(int(max_epochs), model.local_epochs * model.population_size)
+        if epochs > _MOST_EPOCHS:
+            raise InputError(
+                f"max_epochs, or local_epochs times population_size, is {epochs:,}; "
+                f"the limit is {_MOST_EPOCHS:,}."
+            )
         stopping = Stopping(
             model.n_generations, model.patience, model.target_loss, deadline, model.callback
         )
@@ -126,10 +139,18 @@ class PaperRun:
 
     def _method(self, trainer: Trainer) -> Method:
         model, size = self.model, self.model.population_size
-        selection: Any = _named(model.selection, operators.SELECTIONS)
-        crossover: Any = _named(model.crossover, operators.CROSSOVERS)
-        mutation: Any = model.mutation
-        if isinstance(mutation, str):
+        selection, crossover, mutation = model.selection, model.crossover, model.mutation
+        if isinstance(selection, str):
+            selection = operators.SELECTIONS[selection]
+        else:
+            selection = own_operators.checked_selection(selection)
+        if isinstance(crossover, str):
+            crossover = operators.CROSSOVERS[crossover]
+        else:
+            crossover = own_operators.checked_crossover(crossover)
+        if not isinstance(mutation, str):
+            mutation = own_operators.checked_mutation(mutation)
+        else:
             settings: dict[str, Any] = {"rate": model.mutation_rate, "scale": model.mutation_scale}
             mutation = partial(operators.MUTATIONS[mutation], **settings, bound=model.weight_bound)
         flip = partial(operators.reset, rate=2 / max(4, self.data.table.shape[1]), scale=0, bound=1)
@@ -168,16 +189,13 @@ class PaperRun:
             columns = self.progress.encoding.feature_columns
             rules[:, 1 : 1 + len(columns), RATE] *= self._supports(genes)[:, columns]
             weights = weights * (rules[:, self.layout.row_of_weight, RATE, None] > 0)
-        batch_size, adam = (
-            int(min(model.batch_size, len(self.rows.weights))),
-            model.solver == "adam",
-        )
+        batch_size, adam = min(model.batch_size, len(self.rows.weights)), model.solver == "adam"
         schedule = Schedule(
             steps=int(epochs) * trainer.steps_per_epoch(batch_size),
             batch_size=batch_size,
             adam=adam,
             momentum=_ADAM_MOMENTUM if adam else float(model.momentum),
-            shuffle=bool(model.shuffle),
+            shuffle=model.shuffle,
             tolerance=float(tolerance),
         )
         return trainer.run(weights, rules, schedule, int(rng.integers(2**62)) if epochs else 0)
@@ -196,13 +214,15 @@ class PaperRun:
         labels, losses = self.model.classes_[outcome], np.full(len(trained.losses), np.inf)
         for individual in np.flatnonzero(np.isfinite(trained.losses)):
             stand_in.predictor_ = self._predictor(trained.weights[individual])
-            losses[individual] = -scorer(stand_in, table, labels, **keywords)
+            try:
+                losses[individual] = -scorer(stand_in, table, labels, **keywords)
+            except TypeError as error:
+                raise InputError(
+                    f"scoring must take (estimator, X, y{', sample_weight' * len(keywords)}) and "
+                    f"return a number; sklearn.metrics.make_scorer makes one of a metric. {error}"
+                ) from error
         return losses
 
     def _predictor(self, weights: Array) -> Predictor:
         networks = to_networks(self.layout, weights.T, np.ones(1))
         return Predictor(self.progress.encoding, (networks,), self.link)
-
-
-def _named(choice: Any, operators: dict[str, Any]) -> Any:
-    return operators[choice] if isinstance(choice, str) else choice

@@ -1,6 +1,5 @@
 """Parameters that say what they allow, so that a wrong one gets a message naming both."""
 
-import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import field, fields
 from numbers import Integral, Real
@@ -9,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evodx.errors import InputError
+
+_LARGEST = 1e30  # leaves room in float32, which the kernels use
 
 
 class Allowed(NamedTuple):
@@ -22,6 +23,16 @@ class Allowed(NamedTuple):
 
 def _is(value: object, kind: type) -> bool:
     return isinstance(value, kind) and not isinstance(value, bool)
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _is_list(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim == 1
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes)
 
 
 def whole(least: int) -> Allowed:
@@ -40,9 +51,9 @@ def one_of(names: Collection[str]) -> Allowed:
 NONE = Allowed("None", lambda value: value is None)
 FLAG = Allowed("True or False", lambda value: isinstance(value, bool | np.bool_))
 FUNCTION = Allowed("a function", callable)
-NUMBER = Allowed("a finite number", lambda x: _is(x, Real) and math.isfinite(x))
-POSITIVE = Allowed("a number above 0", lambda x: NUMBER.accepts(x) and x > 0)
-NOT_NEGATIVE = Allowed("a number from 0", lambda x: NUMBER.accepts(x) and x >= 0)
+NUMBER = Allowed("a number within 1e30 of 0", lambda x: _is(x, Real) and abs(_plain(x)) <= _LARGEST)
+POSITIVE = Allowed("a number above 0, up to 1e30", lambda x: NUMBER.accepts(x) and x > 0)
+NOT_NEGATIVE = Allowed("a number from 0 to 1e30", lambda x: NUMBER.accepts(x) and x >= 0)
 SEED = whole(0) | Allowed(
     "a NumPy generator",
     lambda value: isinstance(value, np.random.RandomState | np.random.Generator),
@@ -50,7 +61,7 @@ SEED = whole(0) | Allowed(
 JOBS = Allowed("a whole number other than 0", lambda n: _is(n, Integral) and n != 0)
 LAYERS = whole(1) | Allowed(
     "a sequence of those",
-    lambda sizes: isinstance(sizes, Sequence | np.ndarray) and all(map(whole(1).accepts, sizes)),
+    lambda sizes: _is_list(sizes) and all(map(whole(1).accepts, sizes)),
 )
 CLASS_WEIGHTS = one_of(["balanced"]) | Allowed(
     "a dict from class to weight",

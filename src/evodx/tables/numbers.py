@@ -11,6 +11,10 @@ from evodx.errors import InputError
 from evodx.tables.encoding import UNSEEN, Column
 
 _LARGEST = 1e300  # infinities count as this, so that differences stay finite
+_BLANKS = ("", " ", "?", ".", "NA", "N/A", "n/a")  # among numbers, these can mean nothing else
+_WORDS = {"True": 1.0, "False": 0.0} | dict.fromkeys(_BLANKS, np.nan)
+# A flag turns from True into 1 as soon as it shares an array with numbers.
+_SAME_LEVEL = {"True": "1", "False": "0", "1": "True", "0": "False"}
 
 
 def level_text(value: object) -> str:
@@ -31,8 +35,7 @@ def distinct_cells(cells: Any) -> tuple[Array, list[str]]:
 
 def parse_numbers(texts: Sequence[str]) -> list[float]:
     """Raises a ValueError that quotes the first text that is no number."""
-    truths = {"True": 1.0, "False": 0.0, "": np.nan}
-    return [truths[text] if text in truths else float(text) for text in texts]
+    return [_WORDS[text] if text in _WORDS else float(text) for text in texts]
 
 
 def columns_of(table: Any) -> list[Any]:
@@ -56,6 +59,11 @@ def column_numbers(cells: Any, column: Column) -> Array:
 
 def level_numbers(codes: Array, texts: Sequence[str], column: Column) -> Array:
     positions = {level: position for position, level in enumerate(column.levels or ())}
+    positions |= {
+        other: positions[text]
+        for text, other in _SAME_LEVEL.items()
+        if text in positions and other not in positions
+    }
     return np.array([*(positions.get(text, UNSEEN) for text in texts), np.nan])[codes]
 
 
