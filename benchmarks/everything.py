@@ -15,6 +15,7 @@ import time
 import timeit
 import warnings
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import export
@@ -168,8 +169,8 @@ def features(only):
     print_table(["Feature (peer)", *TABLES], rows)
 
 
-def long_fit(make_model, n_rows):
-    X, y = make_classification(n_rows + 50_000, 30, n_informative=10, random_state=0)
+def long_fit(make_model, n_rows, n_informative):
+    X, y = make_classification(n_rows + 50_000, 30, n_informative=n_informative, random_state=7)
     start = time.perf_counter()
     model = make_model().fit(X[:n_rows], y[:n_rows])
     return time.perf_counter() - start, log_loss(y[n_rows:], model.predict_proba(X[n_rows:]))
@@ -199,11 +200,12 @@ def targets():
         "boosting, 2 threads": partial(HistGradientBoostingClassifier, random_state=0),
     }
     rows = []
-    for n_rows in (100_000, 1_000_000):
-        for name, make_model in models.items():
-            (seconds, loss), memory = in_child(partial(long_fit, make_model, n_rows))
-            rows.append([f"{n_rows:,}", name, f"{seconds:.2f}", f"{memory:.0f}", f"{loss:.4f}"])
-    print_table(["Rows of 30 columns", "Model", "Seconds", "Peak MiB", "Test log loss"], rows)
+    for n_rows, n_informative in product((100_000, 1_000_000), (2, 10)):
+        for name, make_model in list(models.items())[n_informative == 2 :]:
+            (seconds, loss), memory = in_child(partial(long_fit, make_model, n_rows, n_informative))
+            figures = f"{seconds:.2f}", f"{memory:.0f}", f"{loss:.4f}"
+            rows.append([f"{n_rows:,}", n_informative, name, *figures])
+    print_table(["Rows", "Informative of 30", "Model", "Seconds", "Peak MiB", "Log loss"], rows)
 
 
 def main():

@@ -32,7 +32,6 @@ NETWORK_GENES: Genes = {
     "hidden_sparsity": (0.003, 0.3),
     "width": (0.3, 1.5),  # the share of the hidden units in use; above 1 is all
 }
-LONG_TABLE_GENES = NETWORK_GENES | {"rate": (0.01, 0.06), "decay": (0.05, 1), "width": (0.7, 1.5)}
 
 
 @dataclass(frozen=True)
@@ -44,6 +43,7 @@ class Plan:
     n_hidden: int = 0  # none makes a linear model
     n_deeper: int = 0  # units in a second hidden layer
     population: int = 8
+    last_rate: float = 0.1  # of the first; the rate falls in a line over the whole run
     evolve: bool = True  # if not, the first individuals are simply trained on
 
 
@@ -63,7 +63,7 @@ def plans(problem: Problem) -> tuple[Plan, Plan]:
         batches = _batches(n_rows, 32 * growth, 3, 200 * growth)
         return linear, Plan(NETWORK_GENES, *batches, generations=6, n_hidden=16)
     # Here training limits the model more than the right genes do: fewer individuals, more steps.
-    batches = _batches(n_rows, 32 * growth, 3, 480 * growth)
-    return linear, Plan(
-        LONG_TABLE_GENES, *batches, generations=12, population=4, n_hidden=24, n_deeper=12
-    )
+    batches = _batches(n_rows, 32 * growth, 3, 380 * growth**1.25)
+    rates = 0.03 / growth, 0.16 / growth
+    genes = NETWORK_GENES | {"rate": rates, "decay": (0.05, 1), "width": (0.7, 1.5)}
+    return linear, Plan(genes, *batches, 12, n_hidden=24, n_deeper=12, population=4, last_rate=0)

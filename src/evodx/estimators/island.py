@@ -22,7 +22,6 @@ from evodx.estimators.evo_problem import N_FOLDS, Problem
 from evodx.estimators.evolved import check_population_size
 from evodx.tables.rich_encoding import Kind
 
-_LAST_RATE = 0.1  # of the first; the rate falls in a line over the whole run
 _MOMENTUM = 0.9
 _GENE_STEP = 0.3
 _FIRST_BIASES, _FIRST_OUTPUT = 0.3, 0.6  # deviations at the start; an input sum's is about 1
@@ -140,7 +139,9 @@ class Island:
             self._focus(rules, population.weights)
         switched_off = rules[:, :, RATE] == 0
         population.weights[switched_off[:, self.layout.row_of_weight]] = 0
-        first, last = 1 - (1 - _LAST_RATE) * (state.generation + np.arange(2)) / plan.generations
+        first, last = (
+            1 - (1 - plan.last_rate) * (state.generation + np.arange(2)) / plan.generations
+        )
         schedule = Schedule(plan.steps, plan.batch_size, True, _MOMENTUM, float(first), float(last))
         seed = int(state.rng.integers(2**62))
         return trainer.run(population.weights, rules, schedule, seed, with_scores=True)

@@ -12,8 +12,8 @@ import numpy as np
 from evodx.arrays import Array
 from evodx.tables.curves import sample_rows
 
-_MOST_CUTS = 15
-_MOST_COUNTS = 1_000_000  # rows times columns times classes
+_MOST_CUTS = 31
+_MOST_COUNTS = 1_000_000  # rows times columns times classes; a long table gets four per row
 _FEWEST_ROWS = 1000  # a table too wide to search on this many rows gets no cuts
 # In nats of log likelihood:
 _EVIDENCE = 5.0  # needed beyond the logarithm of the number of places tried
@@ -41,7 +41,7 @@ def _deviances(classes: Array, n_classes: int) -> Array:
 def find_cuts(numbers: Array, rows: Array, medians: dict[int, float], classes: Array) -> list[Cut]:
     """Cuts in the columns that `medians` names, from these rows. A blank counts as the median."""
     columns, n_classes = list(medians), classes.max() + 1
-    most_rows = _MOST_COUNTS // max(1, len(columns) * n_classes)
+    most_rows = max(_MOST_COUNTS, 4 * len(rows)) // max(1, len(columns) * n_classes)
     if not columns or most_rows < min(len(rows), _FEWEST_ROWS):
         return []
     rows = rows[sample_rows(len(rows), most_rows)]
