@@ -186,7 +186,7 @@ def read_only(array):
         (MIXED, lambda table: table.astype({"site": "category"}).set_axis([0] * 200)),
         (MIXED, lambda table: tuple(table.itertuples(index=False))),
         (MIXED, lambda table: pytest.importorskip("pyarrow").table(table)),
-        (CLEAN, lambda table: table.astype(object).where(table.notna(), "?")),
+        (CLEAN, lambda table: table.astype(object).where(table.notna(), "\t?")),
         (CLEAN, lambda table: read_only(np.asfortranarray(table, np.float32))),
         (CLEAN, lambda _: np.ma.masked_equal(X, 5)),
     ],

@@ -11,7 +11,7 @@ from evodx.errors import InputError
 from evodx.tables.encoding import UNSEEN, Column
 
 _LARGEST = 1e300  # infinities count as this, so that differences stay finite
-_BLANKS = ("", " ", "?", ".", "NA", "N/A", "n/a")  # among numbers, these can mean nothing else
+_BLANKS = ("", "?", ".", "NA", "N/A", "n/a")  # among numbers, these can mean nothing else
 _WORDS = {"True": 1.0, "False": 0.0} | dict.fromkeys(_BLANKS, np.nan)
 # A flag turns from True into 1 as soon as it shares an array with numbers.
 _SAME_LEVEL = {"True": "1", "False": "0", "1": "True", "0": "False"}
@@ -35,7 +35,7 @@ def distinct_cells(cells: Any) -> tuple[Array, list[str]]:
 
 def parse_numbers(texts: Sequence[str]) -> list[float]:
     """Raises a ValueError that quotes the first text that is no number."""
-    return [_WORDS[text] if text in _WORDS else float(text) for text in texts]
+    return [_WORDS[text] if text in _WORDS else float(text) for text in map(str.strip, texts)]
 
 
 def columns_of(table: Any) -> list[Any]:
