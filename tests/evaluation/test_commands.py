@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from browser import chromium, open_page
+from cluster import dask_cluster
 
 from evodx import load
 from evodx.cli.app import run
@@ -15,6 +16,7 @@ from evodx.cli.app import run
 MARKUP = "<img src=x onerror=alert(1)>"
 DOLLARS = r"_$\x$ [red]"
 QUICK = ["--folds", "3", "--repeats", "1"]
+OPTIONS = ["--compare", "score", "--subgroup", DOLLARS, "--sensitivity", "0.9"]
 
 
 @pytest.fixture(scope="module")
@@ -52,9 +54,15 @@ def metrics(out):
 @pytest.fixture(scope="module")
 def fitted(data):
     out = data.parent / "result"
-    options = "--compare", "score", "--subgroup", DOLLARS, "--sensitivity", "0.9"
-    assert fit(data, out, *options, "--save-predictions") == 0
+    assert fit(data, out, *OPTIONS, "--save-predictions") == 0
     return out
+
+
+@pytest.fixture
+def few_plots(monkeypatch):
+    """Drawing takes most of a small fit's time, and the browser test covers it."""
+    for slow in "performance_plots", "effect_plots":
+        monkeypatch.setattr(f"evodx.output.report.{slow}", lambda result: [])
 
 
 def test_the_files_agree(data, fitted):
@@ -69,10 +77,16 @@ def test_the_files_agree(data, fitted):
     assert (lines.groupby("patient")["fold"].nunique() == 1).all()
 
 
-def test_the_reported_command_repeats_the_result(data, fitted, tmp_path, monkeypatch):
+def test_the_reported_command_repeats_the_result(data, fitted, few_plots, monkeypatch):
     monkeypatch.chdir(data.parent)
     assert run([*shlex.split(metrics(fitted)["command"])[1:], "--jobs", "1"]) == 0
     assert metrics(data.parent / "evodx-clinic") == metrics(fitted)
+
+
+def test_a_cluster_gives_the_same_result(data, fitted, tmp_path, few_plots):
+    with dask_cluster(tmp_path, workers=1) as cluster:
+        assert fit(data, tmp_path / "out", *OPTIONS, "--scheduler", cluster.address) == 0
+    assert metrics(tmp_path / "out") == metrics(fitted)
 
 
 def test_reports_in_a_browser(data, fitted, tmp_path):
@@ -97,12 +111,14 @@ def test_reports_in_a_browser(data, fitted, tmp_path):
             assert DOLLARS in drawn and "</text>" in drawn
 
 
-def test_an_external_cohort(data, tmp_path, capsys):
+def test_an_external_cohort(data, tmp_path, few_plots, capsys):
     assert fit(data, tmp_path / "north", "--where", "site=north", "--method", "logistic") == 0
     model = str(tmp_path / "north" / "model.evodx")
     arguments = ["evaluate", model, str(data), "--where", "site=south", "--compare", "score"]
     assert run([*arguments, "--out", str(tmp_path / "south")]) == 0
-    assert "In external validation, on 40 patients" in capsys.readouterr().out
+    said = " ".join(capsys.readouterr().out.split())
+    assert "In a test of the saved model, on 40 patients" in said
+    assert "external validation only if" in said
     page = (tmp_path / "south" / "report.html").read_text(encoding="utf-8")
     assert "differs from the training data" in page
 
@@ -122,7 +138,7 @@ def test_an_external_cohort(data, tmp_path, capsys):
         ("ga", "weight_bound=none", {"weight_bound": None, "local_epochs": 0}),
     ],
 )
-def test_methods_and_settings(data, tmp_path, method, setting, expected):
+def test_methods_and_settings(data, tmp_path, few_plots, method, setting, expected):
     assert fit(data, tmp_path, "--method", method, "--set", setting, "--no-missing-flags") == 0
     settings = load(tmp_path / "model.evodx").get_params()
     assert (expected | {"missing_flags": False}).items() <= settings.items()

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_wine, make_classification
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import log_loss
 from sklearn.preprocessing import scale
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -46,6 +47,26 @@ def test_the_penalty_follows_the_signal_and_counts_patients():
     assert on_noise > 30 * LogisticClassifier().fit(X, X[:, 0] > 0).penalty_
     thrice = np.tile(np.arange(150), 3)
     assert LogisticClassifier().fit(X[thrice], noise[thrice], groups=thrice).penalty_ == on_noise
+
+
+def test_one_wild_value_does_not_ruin_it():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2200, 2))
+    y = 2 * X[:, 0] + rng.logistic(size=2200) > 0
+    wild = X[:200].copy()
+    wild[np.flatnonzero(~y)[0], 0] = 500
+    clean, found = (
+        log_loss(y[200:], LogisticClassifier().fit(rows, y[:200]).predict_proba(X[200:]))
+        for rows in (X[:200], wild)
+    )
+    assert found < 1.05 * clean
+
+
+def test_a_long_tail_is_kept_where_the_outcome_follows_it():
+    rng = np.random.default_rng(0)
+    X = rng.lognormal(size=(300, 2))
+    model = RidgeRegressor().fit(X, X[:, 0] + rng.normal(size=300))
+    assert model.predict([[15, 1]]) == pytest.approx(15, abs=1)
 
 
 def test_it_saves_and_loads(tmp_path):

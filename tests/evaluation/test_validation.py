@@ -9,7 +9,7 @@ import pytest
 from scipy.special import expit, logit
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import precision_score, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -17,6 +17,8 @@ from sklearn.preprocessing import StandardScaler
 from evodx import EvoClassifier, InputError, evaluate, load, save
 from evodx.estimators.logistic import LogisticClassifier, RidgeRegressor
 from evodx.evaluation.external import evaluate_external
+from evodx.evaluation.intervals import Bootstrap
+from evodx.evaluation.metrics import Forecast, score
 
 
 def cohort(n=400, intercept=0.0, seed=0):
@@ -89,8 +91,10 @@ def test_the_verdict_on_the_baseline():
     X, y = cohort()
     worse = evaluate(KNeighborsClassifier(1), X, y, repeats=1)
     assert "was worse than logistic regression" in worse.summary()
+    assert "no better than giving everyone the average" in worse.summary()
     tied = evaluate(make_pipeline(StandardScaler(), LogisticRegression()), X, y, repeats=2)
     assert re.search("not (clearly )?better than logistic regression", tied.summary())
+    assert "giving everyone" not in tied.summary()
     crossed = X["strong"] * X["weak"] > 0
     better = evaluate(ExtraTreesClassifier(10, min_samples_leaf=3), X, crossed, repeats=1)
     assert "was better than logistic regression" in better.summary()
@@ -110,6 +114,7 @@ def test_a_sensitivity_is_aimed_at_and_then_measured(estimator):
     assert result.model["sensitivity"]["estimate"] == pytest.approx(reached)
     assert reached == pytest.approx(0.95, abs=0.02)
     assert cases["threshold"].nunique() == 5
+    assert f"put that threshold at {100 * cases['threshold'].min():.3g}% to" in result.summary()
 
 
 @pytest.mark.parametrize("cases", ["ill", "zymotic"])  # first and second in sorted order
@@ -123,8 +128,42 @@ def test_prevalence_corrects_a_case_control_model(cases):
     balanced = LogisticRegression().fit(X.iloc[rows], y[rows] == cases)
     expected = expit(balanced.decision_function(X) + logit(prevalence))
     assert risks.mean() == pytest.approx(expected.mean(), rel=0.02)
-    true_ppv = np.mean(y[risks >= result.threshold] == cases)
-    assert result.model["ppv"]["low"] < true_ppv < result.model["ppv"]["high"] < 0.3
+    lines = result.predictions()
+    weights = np.where(lines["actual"] == cases, prevalence, 1 - prevalence)
+    ppv = precision_score(
+        lines["actual"], lines["prediction"], pos_label=cases, sample_weight=weights
+    )
+    assert result.model["ppv"]["estimate"] == pytest.approx(ppv)
+
+
+def test_predictive_values_from_cases_and_controls_cover_the_populations():
+    X, y = cohort(20_000, intercept=-4)
+    ill, risks = y == "ill", expit(X["strong"].to_numpy() - 0.5)
+    truth = {"ppv": ill[risks >= 0.5].mean(), "npv": 1 - ill[risks < 0.5].mean()}
+    bootstrap = Bootstrap(np.arange(120), np.repeat([ill.mean(), 1 - ill.mean()], 60) * 2)
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(100):
+        rows = np.concatenate([rng.choice(np.flatnonzero(kind), 60) for kind in (ill, ~ill)])
+        found = score("binary", ill[rows], Forecast(risks[None, rows, None]), bootstrap).figures
+        covered.append([found[m]["low"] < true < found[m]["high"] for m, true in truth.items()])
+    assert np.mean(covered, axis=0).min() >= 0.9
+
+
+def test_no_false_alarm_in_a_small_sample_proves_little_at_a_low_prevalence():
+    X, _ = cohort(200)
+    X = X[X["strong"].abs() > 1]
+    found = logistic(X, np.where(X["strong"] > 0, "ill", "well"), prevalence=0.01).model
+    assert found["ppv"]["estimate"] == found["specificity"]["estimate"] == 1
+    assert found["ppv"]["low"] < 0.1 and 0.99 < found["npv"]["low"] < 1
+
+
+def test_three_cases_that_rank_alike_leave_the_auroc_uncertain():
+    X, y = cohort(300)
+    model = LogisticClassifier().fit(X, y)
+    ranks = np.argsort(np.argsort(model.predict_proba(X)[:, 0]))
+    outcome = np.where(np.isin(ranks, [209, 210, 211]), "ill", "well")
+    auroc = evaluate_external(model, X, outcome, positive="ill").model["auroc"]
+    assert auroc["low"] < 0.5 < auroc["estimate"]
 
 
 def test_importance_effects_and_odds_ratios_find_the_truth():
@@ -136,7 +175,7 @@ def test_importance_effects_and_odds_ratios_find_the_truth():
     rising, falling = (np.diff(effect.predictions[:, 0]) for effect in result.effects)
     assert (rising > 0).all() and (falling < 0).all()
     strong = result.terms[0]
-    assert (strong.column, strong.contrast) == ("strong", "per 10")
+    assert (strong.column, strong.contrast.partition(",")[0]) == ("strong", "per 10")
     assert strong.effect["low"] < np.exp(1.5 / 2) < strong.effect["high"] < 2.4
 
 
@@ -168,10 +207,10 @@ def test_informative_blanks_are_pointed_out():
 
 def test_a_rival_is_judged_on_the_rows_that_have_it_whatever_its_direction():
     X, y = cohort()
-    score = X["weak"].where(np.arange(400) < 300).rename("old score")
-    rival = logistic(X, y, compare=score).rival
+    old = X["weak"].where(np.arange(400) < 300).rename("old score")
+    rival = logistic(X, y, compare=old).rival
     assert (rival.patients, rival.reversed) == (300, True)
-    expected = roc_auc_score(y[:300] == "ill", -score[:300])
+    expected = roc_auc_score(y[:300] == "ill", -old[:300])
     assert rival.figures["auroc"]["estimate"] == pytest.approx(expected)
     assert rival.difference["auroc"]["low"] > 0
 
@@ -195,7 +234,39 @@ def test_a_class_of_one_patient_is_a_miss_and_not_an_error():
     y[0] = "odd"
     result = evaluate(LogisticClassifier(), X, y, repeats=2)
     assert result.per_class["odd"]["sensitivity"]["estimate"] == 0
+    mean = result.model["sensitivity"]
+    assert mean["high"] - mean["estimate"] >= result.per_class["odd"]["sensitivity"]["high"] / 3
     assert "Fewer than 10 patients have outcome = odd" in result.summary()
+    assert re.search(r"lowest sensitivity was 0.0% \(.*\), for outcome = odd", result.summary())
+
+
+def test_a_holdout_that_lacks_a_class_says_so():
+    X, y = cohort(200)
+    y[:20] = "odd"
+    result = evaluate(LogisticClassifier(), X, y, holdout=np.arange(200) >= 150)
+    assert "No tested patient has outcome = odd" in result.summary()
+    json.dumps(result.to_dict(), allow_nan=False)
+
+
+def test_the_baseline_with_another_seed_is_not_its_own_rival():
+    assert evaluate(LogisticClassifier(random_state=5), *cohort(60), repeats=1).is_baseline
+
+
+def test_a_level_of_one_patient_is_named_nowhere():
+    X, y = cohort()
+    patients = np.maximum(np.arange(400), 7)
+    X["job"] = np.where(patients == 7, "bishop", np.where(X.pop("strong") > 0, "clerk", "farmer"))
+    result = logistic(X, y, groups=patients)
+    shown = repr((result.to_dict(), result.effects, result.characteristics))
+    assert "clerk" in shown and "bishop" not in shown
+
+
+def test_an_odds_ratio_holds_within_the_cap_on_outliers():
+    X, y = cohort(3000)
+    X.loc[np.flatnonzero(y == "well")[:3], "strong"] = 400  # makes the step cross the cap
+    strong = logistic(X, y).terms[0]
+    assert strong.contrast.startswith("per 10, from -2.")
+    assert np.log(strong.effect["estimate"]) == pytest.approx(15, rel=0.15)
 
 
 def test_an_external_cohort_shows_its_shift_and_the_saved_baseline(tmp_path):

@@ -26,6 +26,7 @@ class LinearFit:
     intercepts: Array  # [output]
     penalty: float  # the loss summed over weighted rows gains penalty / 2 * sum(coefficients ** 2)
     held_out_scores: Array  # [row, output]
+    held_out_losses: Array  # [row]
 
 
 class _Design:
@@ -74,10 +75,10 @@ def _losses(scores: Array, targets: Array, link: Link) -> tuple[Array, Array]:
     if link == "identity":
         return (scores[:, 0] - targets[0]) ** 2 / 2, scores
     if link == "sigmoid":
-        odds = np.exp(np.minimum(scores, 700))
-        return np.log(1 + odds[:, 0]) - np.minimum(scores[:, 0], 700) * targets[0], odds / (
-            1 + odds
-        )
+        odds = np.exp(np.minimum(scores, 700, out=scores))
+        totals = 1 + odds
+        odds /= totals
+        return np.log(totals[:, 0]) - scores[:, 0] * targets[0], odds
     scores -= scores.max(axis=1, keepdims=True)
     right = np.einsum("mor,or->mr", scores, targets)
     totals = np.exp(scores, out=scores).sum(axis=1, keepdims=True)
@@ -145,15 +146,15 @@ def penalty_path(
 
     n_steps = int(np.log(10 * design.spreads.max() / _WEAKEST_PENALTY) / np.log(_STEP))
     path = [penalty] if penalty else _WEAKEST_PENALTY * _STEP ** np.arange(n_steps, -1, -1)
-    tried = []
+    lowest = np.inf
     for strength in path:
         coefficients = _solve(design, targets, trains_on, link, strength, coefficients, _ROUGH)
         held_out = design.scores(coefficients)[folds, :, rows]
-        loss = weights @ _losses(held_out.T[None].copy(), targets, link)[0][0]
-        tried.append((loss, float(strength), coefficients[-1:], held_out))
-        tried = [min(tried, key=lambda step: step[0])]
-        if loss > _GIVE_UP * tried[0][0]:
+        losses = _losses(held_out.T[None].copy(), targets, link)[0][0]
+        if (loss := weights @ losses) < lowest:
+            lowest, best = loss, (float(strength), coefficients[-1:], held_out, losses)
+        elif loss > _GIVE_UP * lowest:
             break
-    _, strength, start, held_out = tried[0]
+    strength, start, held_out, losses = best
     final = _solve(design, targets, trains_on[-1:], link, strength, start, _EXACT)
-    return LinearFit(*design.original(final[0]), strength, held_out)
+    return LinearFit(*design.original(final[0]), strength, held_out, losses)

@@ -1,6 +1,6 @@
 """The baseline: logistic or linear regression with a ridge penalty tuned by cross-validation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,13 +10,16 @@ from sklearn.utils import check_consistent_length
 from evodx.arrays import Array
 from evodx.estimators.base import Classifier, Regressor, TrainingData
 from evodx.estimators.folds import deal_folds
-from evodx.estimators.linear_path import penalty_path
+from evodx.estimators.linear_path import LinearFit, penalty_path
 from evodx.estimators.parameters import CLASS_WEIGHTS, FLAG, NONE, POSITIVE, SEED, parameter
 from evodx.estimators.predictor import Link, Networks, Predictor, apply_link
-from evodx.tables.fit_encoding import fit_encoding
+from evodx.tables import curves
+from evodx.tables.encoding import Curves, Encoding
+from evodx.tables.fit_encoding import describe
 
 # Folds for tuning. On a table of many cells, two pick as good a penalty as five.
 _FOLDS, _FOLDS_IF_LARGE, _LARGE = 5, 2, 50_000
+_FENCE = 1.5  # Tukey's: interquartile ranges beyond a quartile
 
 
 @dataclass(repr=False, eq=False)
@@ -32,7 +35,7 @@ class _Linear:
         if groups is not None:
             check_consistent_length(data.kept, groups)
             groups = pd.factorize(np.asarray(groups)[data.kept], use_na_sentinel=False)[0]
-        encoding, numbers = fit_encoding(data.table, "standard", self.missing_flags)
+        columns, numbers, summary, varying, flagged = describe(data.table, self.missing_flags)
         seed = self.random_state
         if isinstance(seed, np.random.RandomState):
             seed = seed.randint(2**31)
@@ -40,12 +43,38 @@ class _Linear:
         folds = deal_folds(data.outcome, groups, n_folds, np.random.default_rng(seed))
         # Weights that sum to the number of patients make copies of the table change nothing.
         weights = data.weights * (1 if groups is None else (groups.max() + 1) / len(groups))
-        features = encoding.curves(numbers), encoding.indicators(numbers), encoding.n_features
-        found = penalty_path(*features, targets, weights, folds, link, self.penalty)
+
+        def solve(scaling: Curves, penalty: float | None) -> tuple[Encoding, LinearFit]:
+            encoding = Encoding(columns, scaling)
+            features = scaling(numbers), encoding.indicators(numbers), encoding.n_features
+            return encoding, penalty_path(*features, targets, weights, folds, link, penalty)
+
+        plain = curves.standard(summary, varying, flagged)
+        capped = None if self.penalty else _capped(plain, summary)
+        encoding, found = solve(capped or plain, self.penalty)
+        if capped:
+            uncapped = solve(plain, found.penalty)
+            gains = weights * (found.held_out_losses - uncapped[1].held_out_losses)
+            gains = gains if groups is None else np.bincount(groups, gains)
+            # An outlier can ruin the uncapped model, so it must win by a standard error.
+            if gains.mean() > gains.std() / np.sqrt(len(gains)):
+                encoding, found = uncapped
         self.penalty_ = found.penalty
         layer = (found.coefficients[None],), (found.intercepts[None],)
         predictor = Predictor(encoding, (Networks(*layer, None, "relu", np.ones(1)),), link)
         return predictor, found.held_out_scores
+
+
+def _capped(plain: Curves, summary: curves.Summary) -> Curves | None:
+    """The same curves, flat beyond each column's fences, or None if no value lies beyond them."""
+    first, third = summary.quantiles(np.array([0.25, 0.75]))[plain.source].T
+    # Flags have no gain, and a column that is mostly one value has no fences.
+    reach = np.where((plain.gain > 0) & (third > first), _FENCE * (third - first), np.inf)
+    low, high = first - reach, third + reach
+    if not ((summary.low[plain.source] < low) | (summary.high[plain.source] > high)).any():
+        return None
+    capped = replace(plain, low=np.maximum(plain.low, low), high=np.minimum(plain.high, high))
+    return curves.centred(capped, summary, plain.gain > 0)
 
 
 @dataclass(repr=False, eq=False)
@@ -53,7 +82,8 @@ class LogisticClassifier(_Linear, Classifier):
     """Logistic regression on standardised inputs, multinomial for more than two classes.
 
     `penalty` is scikit-learn's 1 / C. None tunes it on the training rows by log loss, and the
-    choice is `penalty_`. `tuning_predictions_` are the out-of-fold probabilities of that tuning.
+    choice is `penalty_`. Tuning also caps outlying values, unless that clearly predicts worse.
+    `tuning_predictions_` are its out-of-fold probabilities.
     """
 
     class_weight: Any = parameter(None, CLASS_WEIGHTS)
@@ -71,7 +101,7 @@ class LogisticClassifier(_Linear, Classifier):
 
 @dataclass(repr=False, eq=False)
 class RidgeRegressor(_Linear, Regressor):
-    """Linear regression on standardised inputs. `penalty` is Ridge's alpha; None tunes it."""
+    """`LogisticClassifier` for a numeric outcome. `penalty` is Ridge's alpha."""
 
     _saved_attributes = ("penalty_",)
 

@@ -57,7 +57,7 @@ def describe(
         filled = ~np.isnan(cells)
         marks = {}
         if column.levels is not None:
-            marks = _common_levels(cells, column.levels)
+            marks = _common_levels(cells, problem.patients, column.levels)
         elif set(np.unique(cells[filled]).tolist()) == {0.0, 1.0}:
             marks = {"1": cells == 1}
         else:
@@ -129,10 +129,16 @@ def _quartiles(values: Array) -> str:
     return f"{median} ({low} to {high})"
 
 
-def _common_levels(cells: Array, levels: Sequence[str]) -> dict[str, Array]:
-    codes, counts = np.unique(cells[cells == np.floor(cells)], return_counts=True)
-    order = np.argsort(-counts, kind="stable")[:_MOST_LEVELS]
-    common = np.sort(codes[order][counts[order] >= FEWEST_SHOWN])
+def common_codes(cells: Array, patients: Array, most: int) -> Array:
+    """A column's commonest levels. One that few patients have could name them, so it is omitted."""
+    known = cells == np.floor(cells)
+    counts = patients_per_class(cells[known], patients[known])
+    order = np.argsort(-counts, kind="stable")[:most]
+    return np.sort(order[counts[order] >= FEWEST_SHOWN])
+
+
+def _common_levels(cells: Array, patients: Array, levels: Sequence[str]) -> dict[str, Array]:
+    common = common_codes(cells, patients, _MOST_LEVELS)
     marks = {levels[int(code)]: cells == code for code in common}
     others = ~np.isin(cells, common) & ~np.isnan(cells)
     return marks | ({"(other)": others} if others.any() else {})

@@ -1,4 +1,4 @@
-"""A fitted model on a cohort that it has never seen. Nothing is refitted."""
+"""A fitted model on another table. Nothing is refitted."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -83,7 +83,7 @@ def evaluate_external(
         requests,
         prevalence,
         design="external",
-        validation="a test on its own training rows" if familiar else "external validation",
+        validation="a test on its own training rows" if familiar else "a test of the saved model",
         on_training_rows=familiar,
         is_baseline=is_baseline,
         input_shifts=moved,

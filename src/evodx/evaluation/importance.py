@@ -6,6 +6,7 @@ import numpy as np
 
 from evodx.arrays import Array
 from evodx.estimators.predictor import Predictor
+from evodx.evaluation.characteristics import common_codes
 from evodx.evaluation.intervals import Bootstrap, Figures
 from evodx.evaluation.metrics import row_losses
 from evodx.evaluation.problem import Problem
@@ -100,8 +101,7 @@ def effect_curves(
                 grid = np.unique(np.linspace(low, high, _CURVE_POINTS))
             values = grid.tolist()
         else:
-            codes, counts = np.unique(cells[cells == np.floor(cells)], return_counts=True)
-            grid = np.sort(codes[np.argsort(-counts, kind="stable")[:_CURVE_LEVELS]])
+            grid = common_codes(cells, problem.patients[rows], _CURVE_LEVELS)
             values = [column.levels[int(code)] for code in grid]
         if len(grid) > 1:
             table = np.tile(sample, (len(grid), 1))

@@ -11,10 +11,20 @@ import numpy as np
 
 from evodx.arrays import Array
 from evodx.evaluation.calibration import intercept_draws, slope_draws
-from evodx.evaluation.intervals import Bootstrap, Figures, Scale, ratio_of_shares, wilson
+from evodx.evaluation.intervals import (
+    Bootstrap,
+    Figure,
+    Figures,
+    Scale,
+    figure,
+    ratio_of_shares,
+    wilson,
+)
+from evodx.evaluation.wording import ends
 from evodx.tables.options import Task
 
 _SMALLEST_PROBABILITY = float(np.finfo(float).eps)  # as in scikit-learn's log loss
+_TOO_FEW_TO_RESAMPLE = 10
 _SCALES: dict[str, Scale] = {"r2": "below one"}
 _SCALES |= dict.fromkeys(("log_loss", "brier", "rmse", "mae"), "positive")
 
@@ -114,8 +124,8 @@ def _ranking(events: Array, risks: Array, bootstrap: Bootstrap) -> Array:
 def _one_class(events: Array, risks: Array, called: Array, bootstrap: Bootstrap) -> Scores:
     cases, others = events[None], ~events[None]
     ranks = np.stack([_ranking(events, repeat, bootstrap) for repeat in risks], axis=1)
-    draws = {"auroc": ranks[0], "average_precision": ranks[1]}
     fewest = min(bootstrap.count(cases), bootstrap.count(others))
+    draws = {"auroc": _widened(ranks[0], fewest), "average_precision": ranks[1]}
     figures = {name: bootstrap.share_interval(draws[name], fewest) for name in draws}
 
     fits = {
@@ -133,7 +143,35 @@ def _one_class(events: Array, risks: Array, called: Array, bootstrap: Bootstrap)
     (found, n_cases), (cleared, n_others) = shares["sensitivity"], shares["specificity"]
     figures["lr_positive"] = ratio_of_shares(found, n_cases, 1 - cleared, n_others)
     figures["lr_negative"] = ratio_of_shares(1 - found, n_cases, cleared, n_others)
+    if np.ptp(bootstrap.weights):
+        # Weighted to a low prevalence, one false alarm that the sample lacks outweighs many cases.
+        prior = bootstrap.mean(cases)[0, 0]
+        hit, miss = prior * found, prior * (1 - found)
+        alarm, clear = (1 - prior) * (1 - cleared), (1 - prior) * cleared
+        low, high = _risk_after(figures["lr_positive"], prior)
+        figures["ppv"] = figure(hit / (hit + alarm), low, high)
+        low, high = _risk_after(figures["lr_negative"], prior)
+        figures["npv"] = figure(clear / (clear + miss), 1 - high, 1 - low)
     return Scores(figures, draws)
+
+
+def _widened(aurocs: Array, fewest: float) -> Array:
+    """A few cases that rank alike resample as if certain, so give them the variance expected."""
+    if not 0 < fewest < _TOO_FEW_TO_RESAMPLE:
+        return aurocs
+    moves = aurocs - aurocs[:, :1]
+    seen, mean = np.nanmean(moves**2), aurocs[:, 0].mean()
+    expected = mean * (1 - mean) / (3 * fewest)  # exact at chance, against many controls
+    return aurocs[:, :1] + moves * np.sqrt(expected / seen) if expected > seen > 0 else aurocs
+
+
+def _risk_after(ratio: Figure, prior: float) -> tuple[float, float]:
+    """The ends of a likelihood ratio's interval as risks, by Bayes' rule."""
+    if ratio["low"] is None:
+        return np.nan, np.nan
+    odds = np.array([ratio["low"], ratio["high"] or np.inf]) * prior / (1 - prior)
+    low, high = 1 - 1 / (1 + odds)
+    return low, high
 
 
 def _averaged(actual: Array, values: Array, decisions: Array, bootstrap: Bootstrap) -> Scores:
@@ -159,6 +197,15 @@ def _averaged(actual: Array, values: Array, decisions: Array, bootstrap: Bootstr
             # A class that is never predicted has a predictive value of 0: leaving it out flatters.
             estimates = np.nan_to_num(stacked[:, :, :1])
             draws[name] = np.where(np.isnan(stacked), estimates, stacked).mean(axis=0)
-            figures[name] = bootstrap.share_interval(draws[name], fewest)
+            parts = [classes[k].figures[name] for k in present]
+            figures[name] = _no_narrower(bootstrap.share_interval(draws[name], fewest), parts)
     figures |= _intervals({name: draws[name] for name in draws if name not in figures}, bootstrap)
     return Scores({name: figures[name] for name in draws}, draws, [one.figures for one in classes])
+
+
+def _no_narrower(mean: Figure, parts: list[Figure]) -> Figure:
+    """Resampling sees no doubt in 2 of 2, so the classes' own margins set a floor (MOVER)."""
+    estimate, low, high = ends(mean)
+    own, lows, highs = np.array([ends(part) for part in parts]).T
+    below, above = (np.sqrt(np.nansum((own - end) ** 2)) / len(parts) for end in (lows, highs))
+    return figure(estimate, min(low, estimate - below), max(high, estimate + above))

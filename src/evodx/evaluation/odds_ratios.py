@@ -1,12 +1,14 @@
 """A linear model's coefficients in the columns' own units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import optimize, special
 
 from evodx.arrays import Array
 from evodx.estimators.predictor import Predictor
+from evodx.evaluation.breakdowns import FEWEST_SHOWN
+from evodx.evaluation.characteristics import common_codes, short
 from evodx.evaluation.importance import model_numbers
 from evodx.evaluation.intervals import Figure, Z, figure
 from evodx.evaluation.problem import Problem
@@ -46,12 +48,17 @@ def linear_terms(
     typical = np.array([column.typical for column in encoding.columns])
     ranks = {name: rank for rank, name in enumerate(leading)}
     order = np.argsort([ranks.get(c.name, len(ranks)) for c in encoding.columns], kind="stable")
+    # A step may cross the cap on outlying values, but the ratio is that of the line within it.
+    unbounded = np.full(len(encoding.curves.source), np.inf)
+    straight = replace(encoding, curves=replace(encoding.curves, low=-unbounded, high=unbounded))
     terms = []
     for position in order:
-        for contrast, value in _contrasts(encoding, position, numbers[:, position]):
+        for contrast, value in _contrasts(
+            encoding, position, numbers[:, position], problem.patients
+        ):
             pair = np.array([typical, typical])
             pair[1, position] = value
-            change = np.diff(_features(encoding, pair), axis=0)[0]
+            change = np.diff(_features(straight, pair), axis=0)[0]
             for outcome, direction in outcomes if change.any() else []:
                 across = np.outer(direction, np.r_[0, change]).ravel()
                 error = np.nan if covariance is None else np.sqrt(across @ covariance @ across)
@@ -64,14 +71,15 @@ def linear_terms(
     return terms
 
 
-def _contrasts(encoding: Encoding, position: int, cells: Array) -> list[tuple[str, float]]:
+def _contrasts(
+    encoding: Encoding, position: int, cells: Array, patients: Array
+) -> list[tuple[str, float]]:
     """Each comparison with the column's typical value, and the other value in it."""
     column, blanks = encoding.columns[position], np.isnan(cells)
     if column.levels:
         usual = column.levels[int(column.typical)]
-        found = [
-            (f"{level} against {usual}", float(code)) for code, level in enumerate(column.levels)
-        ]
+        common = common_codes(cells, patients, _MOST_TERMS).tolist()
+        found = [(f"{column.levels[int(code)]} against {usual}", code) for code in common]
     else:
         usual, found = f"{column.typical:g}", []
         if column.high > column.low:
@@ -79,8 +87,12 @@ def _contrasts(encoding: Encoding, position: int, cells: Array) -> list[tuple[st
             filled = np.clip(cells[~blanks], -1e150, 1e150)
             step = 10.0 ** np.floor(np.log10(filled.std() or 1))
             step = max(step, 1) if (filled % 1 == 0).all() else step
-            found = [(f"per {step:g}", column.typical + step)]
-    return found + ([(f"blank against {usual}", np.nan)] if blanks.any() else [])
+            own = np.flatnonzero(encoding.curves.source == position)[0]
+            low, high = encoding.curves.low[own], encoding.curves.high[own]
+            caps = f", from {short(low)}" * bool(low > column.low)
+            caps += f", up to {short(high)}" * bool(high < column.high)
+            found = [(f"per {step:g}{caps}", column.typical + step)]
+    return found + ([(f"blank against {usual}", np.nan)] if blanks.sum() >= FEWEST_SHOWN else [])
 
 
 def _features(encoding: Encoding, numbers: Array) -> Array:

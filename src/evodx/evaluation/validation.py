@@ -159,6 +159,8 @@ def _check(estimator: Any, problem: Problem, rule: ThresholdRule, prevalence: fl
 def _contenders(estimator: Any, problem: Problem) -> dict[str, Contender]:
     linear = RidgeRegressor if problem.task == "regression" else LogisticClassifier
     baseline = linear(missing_flags=getattr(estimator, "missing_flags", True))
+    if type(estimator) is linear:  # another seed does not make it another model
+        baseline.set_params(random_state=estimator.random_state)
     contenders = {"model": Contender(estimator, problem.X, explained=True)}
     if type(estimator) is not linear or estimator.get_params() != baseline.get_params():
         contenders["baseline"] = Contender(baseline, problem.X)

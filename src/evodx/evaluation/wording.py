@@ -73,6 +73,10 @@ def percent(share: float) -> str:
     return f"{100 * share:.3g}%"
 
 
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+
+
 def baseline_name(result: "Evaluation") -> str:
     return "ridge regression" if result.task == "regression" else "logistic regression"
 
@@ -97,19 +101,40 @@ def findings(result: "Evaluation") -> list[str]:
         sentences = [
             f"{tested}, the model chose the right one of {len(result.classes)} classes in "
             f"{first('accuracy')} of rows. Always choosing the commonest would give "
-            f"{max(counts) / sum(counts):.1%}. The mean AUROC was {shown('auroc')}."
+            f"{max(counts) / sum(counts):.1%}. The mean AUROC was {shown('auroc')}.",
+            _weakest_class(result),
         ]
     else:
         sentences = [
             f"{tested}, the AUROC for {result.target} = {result.positive} was {first('auroc')}. "
             "Chance is 0.5 and perfect is 1.",
-            f"Calling a risk of {percent(result.threshold or 0)} or more positive gave a "
-            f"sensitivity of {shown('sensitivity')} and a specificity of {shown('specificity')}.",
+            f"{_calling(result)} gave a sensitivity of {shown('sensitivity')} and a specificity "
+            f"of {shown('specificity')}.",
         ]
         if result.model["ppv"]["estimate"] is not None:
             where = f" at {percent(result.prevalence)} prevalence" if result.prevalence else ""
             sentences[-1] += f" Of the positive calls{where}, {shown('ppv')} were right."
     return [sentences[0], *verdicts(result), *sentences[1:]]
+
+
+def _calling(result: "Evaluation") -> str:
+    """Each split sets its own threshold, which need not be the saved model's."""
+    saved, used = result.threshold or 0, result.held_out.model.thresholds
+    if used is None or abs(used - saved).max() <= 0.05 * min(saved, 1 - saved):
+        return f"Calling a risk of {percent(saved)} or more positive"
+    span = " to ".join(dict.fromkeys(percent(end) for end in (used.min(), used.max())))
+    return (
+        f"The saved model calls a risk of {percent(saved)} or more positive. "
+        f"In the test, the same rule put that threshold at {span}, and"
+    )
+
+
+def _weakest_class(result: "Evaluation") -> str:
+    """Accuracy hides a rare class that is always missed."""
+    tested = [label for label, count in result.tested_class_patients.items() if count]
+    label = min(tested, key=lambda label: ends(result.per_class[label]["sensitivity"])[0])
+    found = show("sensitivity", result.per_class[label]["sensitivity"])
+    return f"The lowest sensitivity was {found}, for {result.target} = {label}."
 
 
 def verdicts(result: "Evaluation") -> list[str]:
@@ -163,8 +188,13 @@ def _skill(result: "Evaluation") -> tuple[str, float]:
 
 
 def _not_new(result: "Evaluation") -> str:
-    if not result.on_training_rows:
+    if result.design != "external":
         return ""
+    if not result.on_training_rows:
+        return (
+            "This is external validation only if these patients come from another site or period, "
+            "and none was in the table given to fit, held out or not. evodx cannot check that."
+        )
     return (
         "These are the rows the model was trained on, so every figure here is too good. "
         "The honest ones are in the report that fit wrote."
@@ -173,10 +203,19 @@ def _not_new(result: "Evaluation") -> str:
 
 def _chance(result: "Evaluation") -> str:
     metric, chance = _skill(result)
-    if ends(result.model[metric])[1] > chance:
+    if not ends(result.model[metric])[1] > chance:
+        name = NAMES[metric]
+        return f"These data do not show that the model beats guessing: see the {name}'s interval."
+    if not result.classes:
+        return ""
+    held = result.held_out
+    shares = (held.weights[held.actual == k].sum() / held.weights.sum() for k in set(held.actual))
+    constant = -sum(share * math.log(share) for share in shares)
+    if ends(result.model["log_loss"])[0] < constant:
         return ""
     return (
-        f"These data do not show that the model beats guessing: see the {NAMES[metric]}'s interval."
+        "The model ranks patients better than chance, but its probabilities were no better than "
+        f"giving everyone the average, which has a log loss of {constant:.3f}."
     )
 
 
@@ -210,15 +249,17 @@ def _few_tested(result: "Evaluation") -> str:
         rare = [label for label, count in result.class_patients.items() if count < 10]
         if not rare:
             return ""
-        named = ", ".join(rare[:5]) + (f" and {len(rare) - 5} more" if len(rare) > 5 else "")
+        named = _some(rare)
         return f"Fewer than 10 patients have {result.target} = {named}: too few to learn or judge."
     counts = result.tested_class_patients or {"": result.tested_patients}
+    if absent := [label for label, count in counts.items() if not count]:
+        return f"No tested patient has {result.target} = {_some(absent)}, so the means omit that."
     label = min(counts, key=counts.__getitem__)
     if counts[label] >= 100:
         return ""
     return (
-        f"Only {counts[label]} patients{f' with {result.target} = {label}' if label else ''} "
-        "were tested. About 100 are needed for a precise validation."
+        f"Patients tested{f' with {result.target} = {label}' if label else ''}: only "
+        f"{counts[label]}. About 100 are needed for a precise validation."
     )
 
 
@@ -238,7 +279,7 @@ def _blanks(result: "Evaluation") -> str:
 
 
 def _calibration(result: "Evaluation") -> str:
-    if result.task != "binary" or _chance(result):
+    if result.task != "binary" or not ends(result.model["auroc"])[1] > 0.5:
         return ""
     slope, intercept = result.model["calibration_slope"], result.model["calibration_intercept"]
     faults = []
@@ -264,8 +305,8 @@ def _shift(result: "Evaluation") -> str:
     ]
     if not moved:
         return ""
-    named = ", ".join(moved[:5]) + (f" and {len(moved) - 5} more" if len(moved) > 5 else "")
-    return f"This cohort differs markedly from the training data in {named}. Check the units."
+    named = _some(moved)
+    return f"This cohort differs markedly from the training data in {named}. Check units and codes."
 
 
 def _copies(result: "Evaluation") -> str:

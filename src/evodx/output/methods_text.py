@@ -78,9 +78,11 @@ def _design(result: Evaluation) -> list[str]:
         "calibration or threshold used the training rows of each split only.",
     ]
     if compared:
+        sentences.append(f"{baseline} on all candidate inputs and the same splits.")
+    if compared or result.is_baseline:
         sentences.append(
-            f"{baseline} on all candidate inputs and the same splits, its ridge penalty tuned by "
-            "inner cross-validation."
+            "Inner cross-validation chose the regression's penalty, and whether to cap its inputs "
+            "at Tukey's fences."
         )
     return [*sentences, "The final model was then fitted on all rows."]
 
@@ -108,6 +110,7 @@ def _intervals(result: Evaluation) -> str:
     if result.classes:
         text += ", or Wilson's method for proportions"
         text += " and the log method for likelihood ratios" if result.task == "binary" else ""
+        text += ", from which those of predictive values follow" if result.prevalence else ""
     if len(result.held_out.model.values) > 1:
         text += ", and were widened by the variation of predictions between repeats"
     return text + "."

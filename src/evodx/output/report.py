@@ -25,7 +25,7 @@ def write_result(
     predictions: bool = False,
 ) -> None:
     plots = performance_plots(result), overview_plots(result), effect_plots(result)
-    doing = "Validating the model of" if result.design == "external" else "Predicting"
+    doing = "Testing the model of" if result.design == "external" else "Predicting"
     page = render(
         "report.html",
         title=f"{doing} {result.target}",

@@ -114,12 +114,13 @@ def terms(result: Evaluation) -> Table:
     effect = "Odds ratio" if result.classes else f"Change in {result.target}"
     note = (
         "From the saved model, with the other inputs held fixed; leading inputs first. The penalty "
-        "pulls effects towards none, and the approximate 95% intervals treat it as a prior."
+        "pulls effects towards none, and the approximate 95% intervals treat it as a prior. "
+        "Where a comparison names a limit, values beyond it count as the limit."
     )
     if result.classes and any(ends(term.effect)[2] > 999 for term in result.terms):
         note += " Huge intervals mean that the classes are nearly separated: trust no such ratio."
     if len({term.column for term in result.terms}) < len(result.inputs):
-        note += " Constant inputs and the least important of many are not listed."
+        note += " Constant inputs, rare levels and the least important of many are not listed."
     return Table(["Input", "Comparison", *["Odds of"] * several, effect], rows, note)
 
 

@@ -1,4 +1,4 @@
-"""`evodx evaluate`: a saved model on an external cohort."""
+"""`evodx evaluate`: a saved model on another table."""
 
 from pathlib import Path
 from typing import Annotated
