@@ -15,6 +15,7 @@ from evodx.estimators.predictor import Link
 _STEP = 10**0.5
 _WEAKEST_PENALTY = 1e-3
 _GIVE_UP = 1.03  # times the best held-out loss
+_NEGLIGIBLE = 1e-3  # times the smallest axis's sum of squares
 _DENSE_INDICATORS = 300
 # Gradients are in standard errors of the coefficients.
 _ROUGH, _EXACT = 0.02, 1e-5
@@ -146,15 +147,18 @@ def penalty_path(
 
     n_steps = int(np.log(10 * design.spreads.max() / _WEAKEST_PENALTY) / np.log(_STEP))
     path = [penalty] if penalty else _WEAKEST_PENALTY * _STEP ** np.arange(n_steps, -1, -1)
-    lowest = np.inf
+    lowest = previous = np.inf
     for strength in path:
         coefficients = _solve(design, targets, trains_on, link, strength, coefficients, _ROUGH)
         held_out = design.scores(coefficients)[folds, :, rows]
         losses = _losses(held_out.T[None].copy(), targets, link)[0][0]
         if (loss := weights @ losses) < lowest:
             lowest, best = loss, (float(strength), coefficients[-1:], held_out, losses)
-        elif loss > _GIVE_UP * lowest:
+        # Once the penalty is too weak to move the solution, weaker ones would repeat it.
+        settled = loss == previous and strength < _NEGLIGIBLE * design.spreads.min()
+        if settled or loss > _GIVE_UP * lowest:
             break
+        previous = loss
     strength, start, held_out, losses = best
     final = _solve(design, targets, trains_on[-1:], link, strength, start, _EXACT)
     return LinearFit(*design.original(final[0]), strength, held_out, losses)
