@@ -8,3 +8,4 @@ MAX_COLUMNS = 25_000
 MAX_CLASSES = 200
 MAX_NETWORK_WEIGHTS = 2_000_000
 MAX_POPULATION_WEIGHTS = 200_000_000
+MAX_EPOCHS = 20_000_000  # in one round, by all networks together: each epoch's loss is kept

@@ -19,14 +19,6 @@ _INTERRUPTED = 130  # the status that Typer gives after Ctrl-C
 _REPEAT_SECONDS = 0.25
 
 
-def __getattr__(name: str) -> Any:
-    if name != "app":
-        raise AttributeError(name)
-    from evodx.cli.program import app
-
-    return app
-
-
 def run(arguments: list[str]) -> int:
     """Run one command line and return its exit status."""
     from evodx.cli.console import note

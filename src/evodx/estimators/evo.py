@@ -40,9 +40,8 @@ class _Evo(RunSettings, Model):
         if (budget := self.max_inputs or np.inf) < self.n_features_in_:
             task = data, n_classes, patients, self.missing_flags
             menu, halfway = Menu.of_columns(self.n_features_in_), (time.monotonic() + deadline) / 2
-            self.support_ = search_front(*task, menu, rng, n_threads, halfway, budget).within(
-                budget
-            )
+            front = search_front(*task, menu, rng, n_threads, halfway, budget)
+            self.support_ = front.within(budget)
             data = data._replace(table=take_columns(data.table, self.support_))
         problem = make_problem(data, n_classes, patients, self.missing_flags, rng, n_threads)
         linear, networks = (

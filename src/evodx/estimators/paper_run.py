@@ -26,6 +26,7 @@ from evodx.estimators.evolved import (
     to_networks,
 )
 from evodx.estimators.predictor import Link, Predictor
+from evodx.limits import MAX_EPOCHS
 from evodx.tables.encoding import Encoding
 from evodx.tables.fit_encoding import column_names, fit_encoding
 from evodx.tables.numbers import to_numbers
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
     from evodx.estimators.papers import PaperClassifier
 
 _ADAM_MOMENTUM = 0.9
-_MOST_EPOCHS = 20_000_000  # in one round, by all networks together: each epoch's loss is kept
 
 
 class Progress(NamedTuple):
@@ -112,10 +112,10 @@ class PaperRun:
     def finish(self, deadline: float, max_epochs: int, tolerance: float) -> Result:
         model, state = self.model, self.progress.state
         epochs = max(int(max_epochs), model.local_epochs * model.population_size)
-        if epochs > _MOST_EPOCHS:
+        if epochs > MAX_EPOCHS:
             raise InputError(
                 f"max_epochs, or local_epochs times population_size, is {epochs:,}; "
-                f"the limit is {_MOST_EPOCHS:,}."
+                f"the limit is {MAX_EPOCHS:,}."
             )
         stopping = Stopping(
             model.n_generations, model.patience, model.target_loss, deadline, model.callback

@@ -1,0 +1,62 @@
+"""The manual's examples run, its links lead somewhere, and it names every option."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import typer
+
+from evodx.cli.app import run
+from evodx.cli.program import app
+from evodx.tables.examples import load_example
+
+ROOT = Path(__file__).parent.parent
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(sh|python|csv)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def run_commands(script):
+    """The `evodx` lines. Clusters have their own tests, and studies are cut to two runs."""
+    for line in script.replace("\\\n", " ").splitlines():
+        words = shlex.split(line.rpartition("&& ")[2], comments=True)
+        if words[:1] == ["evodx"] and "--scheduler" not in words:
+            quick = ["--runs", "2", "--max-rows", "100", "--overwrite"] * (words[1] == "study")
+            assert run(words[1:] + quick) == 0, line
+
+
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cohort = load_example("breast-cancer")
+    cohort.X.assign(diagnosis=cohort.y).to_csv("patients.csv", index=False)
+    names = {}
+    for language, text in blocks(page):
+        if language == "python":
+            exec(compile(text, page.name, "exec"), names)
+        elif language == "csv":
+            Path("costs.csv").write_text(text)
+        else:
+            run_commands(text)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_the_command_reference_names_every_option():
+    reference = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    for name, command in typer.main.get_command(app).commands.items():
+        assert f"| `{name} " in reference
+        for parameter in command.params:
+            flags = [flag for flag in parameter.opts + parameter.secondary_opts if flag[0] == "-"]
+            assert not flags or any(f"`{flag}" in reference for flag in flags), (name, flags)
