@@ -157,6 +157,15 @@ def test_no_false_alarm_in_a_small_sample_proves_little_at_a_low_prevalence():
     assert found["ppv"]["low"] < 0.1 and 0.99 < found["npv"]["low"] < 1
 
 
+def test_one_misranked_pair_makes_a_perfect_auroc_no_more_certain():
+    risks, lows = np.linspace(0.1, 0.9, 200)[None, :, None], []
+    for cases in np.r_[100:200], np.r_[99, 101:200]:
+        actual = np.isin(np.arange(200), cases)
+        found = score("binary", actual, Forecast(risks), Bootstrap(np.arange(200))).figures
+        lows.append(found["auroc"]["low"])
+    assert lows == pytest.approx([100 / 103.8415] * 2)
+
+
 def test_three_cases_that_rank_alike_leave_the_auroc_uncertain():
     X, y = cohort(300)
     model = LogisticClassifier().fit(X, y)
@@ -284,7 +293,8 @@ def test_an_external_cohort_shows_its_shift_and_the_saved_baseline(tmp_path):
         logit(expected)
     )
     assert "too timid" in result.summary() and "trained on" not in result.summary()
-    assert "rows the model was trained on" in evaluate_external(model, X[::-1], y[::-1]).summary()
+    again = evaluate_external(model, X[::-1], y[::-1]).summary()
+    assert "rows the model was trained on" in again and "than logistic regression" not in again
 
 
 @pytest.mark.parametrize(

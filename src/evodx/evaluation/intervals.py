@@ -139,10 +139,14 @@ class Bootstrap:
     def share_interval(self, draws: Array, n_if_certain: float) -> Figure:
         """Wilson's interval at the number of patients that has the bootstrap's variance.
 
-        Where every resample agrees, as at an AUROC of 1, that number is `n_if_certain`.
+        Where every resample agrees, as at an AUROC of 1, that number is `n_if_certain`. A score
+        just short of perfect hardly varies either, and gets no higher a lower end than that.
         """
         share, variance = float(np.clip(draws[:, 0].mean(), 0, 1)), sum(self.variances(draws))
-        return wilson(share, share * (1 - share) / variance if variance > 1e-20 else n_if_certain)
+        found = wilson(share, share * (1 - share) / variance if variance > 1e-20 else n_if_certain)
+        if found["low"] is not None:
+            found["low"] = min(found["low"], wilson(1, n_if_certain)["low"] or 1)
+        return found
 
     def proportion(self, hits: Array, among: Array) -> tuple[float, float]:
         """A share of some rows, and the number of patients that its interval may count."""

@@ -138,6 +138,8 @@ def _weakest_class(result: "Evaluation") -> str:
 
 
 def verdicts(result: "Evaluation") -> list[str]:
+    if result.on_training_rows:  # there, the model that overfits most would win
+        return []
     name, sentences = baseline_name(result), []
     if result.is_baseline:
         sentences.append(f"The model is the baseline itself: {name}.")
