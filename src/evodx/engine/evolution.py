@@ -141,7 +141,9 @@ def _record(state: State, trained: Trained, losses: Array, n_elite: int) -> None
     mean, spread = _mean_and_spread(losses[alive])
     _, diversity = _mean_and_spread(state.population.weights[:, :, 0].compress(alive, axis=0))
     offspring_won = state.generation > 0 and best >= n_elite
-    state.records.append((losses[best], float(mean), spread, diversity, state.passes, offspring_won))
+    state.records.append(
+        (losses[best], float(mean), spread, diversity, state.passes, offspring_won)
+    )
 
 
 def _mean_and_spread(values: Array) -> tuple[Array, float]:

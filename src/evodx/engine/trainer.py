@@ -4,9 +4,8 @@ import math
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass
 from pickle import UnpicklingError
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
@@ -26,8 +25,7 @@ _WATCH_SECONDS = 0.02
 _ROW_TYPES = (np.float32, np.int32, np.float32, np.float32, np.int32)
 
 
-@dataclass(frozen=True)
-class Trained:
+class Trained(NamedTuple):
     """A population after local search. Losses are means: squared error per output, or log loss."""
 
     weights: Array  # [individual, weight, replica]

@@ -32,6 +32,7 @@ NETWORK_GENES: Genes = {
     "hidden_sparsity": (0.003, 0.3),
     "width": (0.3, 1.5),  # the share of the hidden units in use; above 1 is all
 }
+_LEVELS_PER_ROW = 8  # of a batch, at most
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,15 @@ class Plan:
     evolve: bool = True  # if not, the first individuals are simply trained on
 
 
-def _batches(n_rows: int, batch_size: float, epochs: int, most_steps: float) -> tuple[int, int]:
+def _batches(
+    problem: Problem, batch_size: float, epochs: int, most_steps: float
+) -> tuple[int, int]:
     """A batch size that divides the rows evenly, and the steps of a generation."""
-    steps_per_epoch = max(6, math.ceil(n_rows / batch_size))
-    steps = min(max(24, epochs * steps_per_epoch), most_steps)
+    n_rows, n_curves = problem.rows.curves.shape
+    # A step updates every level's weights, so thousands of levels get fewer, larger steps.
+    stretch = max(1.0, (problem.encoding.n_features - n_curves) / _LEVELS_PER_ROW / batch_size)
+    steps_per_epoch = max(6, math.ceil(n_rows / (batch_size * stretch)))
+    steps = max(24, min(epochs * steps_per_epoch, most_steps / stretch))
     return math.ceil(n_rows / steps_per_epoch), int(steps)
 
 
@@ -58,12 +64,12 @@ def plans(problem: Problem) -> tuple[Plan, Plan]:
     """For the linear models and for the networks. Work grows more slowly than a long table."""
     n_rows = len(problem.rows.weights)
     growth = max(1.0, n_rows / 4000) ** (1 / 3)
-    linear = Plan(LINEAR_GENES, *_batches(n_rows, 64 * growth, 4, 150), generations=5)
+    linear = Plan(LINEAR_GENES, *_batches(problem, 64 * growth, 4, 150), generations=5)
     if n_rows <= LONG_TABLE:
-        batches = _batches(n_rows, 32 * growth, 3, 200 * growth)
+        batches = _batches(problem, 32 * growth, 3, 200 * growth)
         return linear, Plan(NETWORK_GENES, *batches, generations=6, n_hidden=16)
     # Here training limits the model more than the right genes do: fewer individuals, more steps.
-    batches = _batches(n_rows, 32 * growth, 3, 380 * growth**1.25)
+    batches = _batches(problem, 32 * growth, 3, 380 * growth**1.25)
     rates = 0.03 / growth, 0.16 / growth
     genes = NETWORK_GENES | {"rate": rates, "decay": (0.05, 1), "width": (0.7, 1.5)}
     return linear, Plan(genes, *batches, 12, n_hidden=24, n_deeper=12, population=4, last_rate=0)

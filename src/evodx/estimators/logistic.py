@@ -35,7 +35,9 @@ class _Linear:
         if groups is not None:
             check_consistent_length(data.kept, groups)
             groups = pd.factorize(np.asarray(groups)[data.kept], use_na_sentinel=False)[0]
-        columns, numbers, summary, varying, flagged = describe(data.table, self.missing_flags)
+        columns, numbers, summary, varying, flagged = describe(
+            data.table, self.missing_flags, groups
+        )
         seed = self.random_state
         if isinstance(seed, np.random.RandomState):
             seed = seed.randint(2**31)

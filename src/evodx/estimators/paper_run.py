@@ -153,20 +153,37 @@ class PaperRun:
         else:
             settings: dict[str, Any] = {"rate": model.mutation_rate, "scale": model.mutation_scale}
             mutation = partial(operators.MUTATIONS[mutation], **settings, bound=model.weight_bound)
+        n_elite = min(size, (size + 1) // 2 if model.n_elite is None else model.n_elite)
         flip = partial(operators.reset, rate=2 / max(4, self.data.table.shape[1]), scale=0, bound=1)
         return Method(
-            local_search=lambda population, state: self._train(
-                trainer, population, state.rng, model.local_epochs
-            ),
-            fitness=self._fitness,
+            local_search=partial(self._search_and_score, trainer, n_elite),
+            fitness=lambda trained, _: trained.losses,
             selection=selection,
             weights=Variation(crossover, mutation),
             genes=Variation(operators.uniform, flip),
-            n_elite=min(size, (size + 1) // 2 if model.n_elite is None else model.n_elite),
+            n_elite=n_elite,
             n_parents=max(1, math.ceil(size * model.parent_share)),
             crossover_rate=model.crossover_rate,
             lamarckian=model.inheritance == "lamarckian" and model.local_epochs > 0,
         )
+
+    def _search_and_score(
+        self, trainer: Trainer, n_elite: int, population: Population, state: State
+    ) -> Trained:
+        """Local search, with the fitness in place of the losses."""
+        weights, genes = population
+        # Without local search the elite, who come first, are as fit as they were.
+        known = np.empty(0)
+        if not self.model.local_epochs and state.champion_loss < math.inf:
+            assert state.losses is not None
+            known = np.sort(state.losses)[: min(n_elite, len(weights) - 1)]
+        rest = Population(weights[len(known) :], genes[len(known) :])
+        trained = self._train(trainer, rest, state.rng, self.model.local_epochs)
+        losses = np.concatenate([known, self._fitness(trained, rest.genes)])
+        if not len(known):
+            return trained._replace(losses=losses)
+        weights = np.concatenate([weights[: len(known)], trained.weights])
+        return Trained(weights, losses, np.empty((len(losses), 0)), trained.scores, 0)
 
     def _supports(self, genes: Array) -> Array:
         """The columns each individual reads: those whose gene is positive, and at least one."""
