@@ -119,7 +119,7 @@ DEVELOPMENT = {
     "contraception": Table(keel("contraceptive"), "Contraceptive_method"),
 }
 
-# No design choice looked at these.
+# Nothing was tuned on these.
 HELD_OUT = {
     "heart_disease_sa": Table(keel("saheart"), "Chd"),
     "mammography": Table(keel("mammographic"), "Severity"),

@@ -139,8 +139,16 @@ def test_shares_favour_the_true_candidate_and_calibration_finds_the_gain(rng):
     candidates = np.stack(
         [truth + rng.normal(size=truth.shape), truth, rng.normal(size=truth.shape)]
     )
-    assert ensemble.choose_shares(candidates, np.full(3, 1 / 3), evidence)[1] > 0.93
+    assert ensemble.choose_shares(candidates, np.full(3, 1 / 3), evidence, 2.5)[1] > 0.93
     assert ensemble.calibration_gain(truth / 1.4, np.zeros(1), evidence) == pytest.approx(
         1.4, abs=0.05
     )
     assert_array_equal(ensemble.thinned(np.array([0.01, 0.74, 0.25]), 4), [0, 0.75, 0.25])
+
+
+def test_a_long_table_gets_a_deeper_network_that_ignores_noise(rng):
+    X = rng.normal(size=(26_000, 8))
+    y = np.abs(X[:, 0] + X[:, 1]) < 0.5
+    model = EvoClassifier(n_generations=4, random_state=0).fit(X[:21_000], y[:21_000])
+    assert len(model.predictor_.networks[-1].weights) == 3
+    assert log_loss(y[21_000:], model.predict_proba(X[21_000:])) < 0.03

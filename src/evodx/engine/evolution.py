@@ -43,6 +43,7 @@ class Method:
     genes: Variation
     n_elite: int  # the best, who pass on unchanged
     n_parents: int  # the best, among whom selection chooses
+    margin: float = 0.0  # those within this share of the best loss join the elite, all but one
     crossover_rate: float = 1.0
     lamarckian: bool = True  # whether what local search learned is inherited
     survival: Callable[[Array, Array], Array] = lambda losses, genes: losses  # lowest survive
@@ -85,23 +86,34 @@ def evolve(state: State, method: Method, stopping: Stopping) -> None:
     """Advance `state` until one of the stopping rules holds."""
     for _ in range(stopping.generations):
         stop_if_abandoned()
+        n_elite = 0
         if state.losses is not None:
             standing = method.survival(state.losses, state.population.genes)
-            state.population = _breed(state.population, standing, method, state.rng)
+            n_elite = _count_elite(standing, method)
+            state.population = _breed(state.population, standing, n_elite, method, state.rng)
         trained = method.local_search(state.population, state)
         losses = method.fitness(trained, state.population.genes)
         if method.lamarckian:
             state.population = Population(trained.weights, state.population.genes)
-        _record(state, trained, losses, method.n_elite)
+        _record(state, trained, losses, n_elite)
         if _should_stop(state, stopping):
             break
 
 
-def _breed(population: Population, standing: Array, method: Method, rng: Generator) -> Population:
+def _count_elite(standing: Array, method: Method) -> int:
+    if not method.margin:
+        return method.n_elite
+    n_close = int(np.count_nonzero(standing <= (1 + method.margin) * standing.min()))
+    return max(method.n_elite, min(n_close, len(standing) - 1))
+
+
+def _breed(
+    population: Population, standing: Array, n_elite: int, method: Method, rng: Generator
+) -> Population:
     """The elite, then children of selected parents in place of the rest."""
     best_first = standing.argsort(kind="stable")
-    n_children = len(standing) - method.n_elite
-    elite = population.take(best_first[: method.n_elite])
+    n_children = len(standing) - n_elite
+    elite = population.take(best_first[:n_elite])
     if n_children == 0:
         return elite
     n_pairs = (n_children + 1) // 2

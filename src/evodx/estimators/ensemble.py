@@ -7,8 +7,6 @@ import numpy as np
 from evodx.arrays import Array
 from evodx.estimators.predictor import Link, apply_link
 
-# In nats: the pull of the shares toward equality. Picking only the best would fit the folds' noise.
-_EVENNESS = 2.5
 _GAIN_DEVIATION = 0.15  # of the prior on the calibration's gain, whose mean is 1
 
 
@@ -40,9 +38,10 @@ def mixed(shares: Array, scores: Array) -> Array:
     return np.asarray(np.einsum("c,cro->ro", shares.astype(scores.dtype), scores), float)
 
 
-def choose_shares(scores: Array, even: Array, evidence: Evidence) -> Array:
+def choose_shares(scores: Array, even: Array, evidence: Evidence, pull: float) -> Array:
     """The shares that minimise the mix's loss plus their divergence from the `even` ones.
 
+    `pull`, in nats, weighs the divergence: trusting the loss alone would fit the folds' noise.
     Newton's method on their logarithms, within a few quadratic models of the loss.
     """
     shares, tilt = even, np.zeros(len(even))
@@ -50,9 +49,9 @@ def choose_shares(scores: Array, even: Array, evidence: Evidence) -> Array:
         centre, mix = shares, mixed(shares, scores)
         gradient, hessian = evidence.quadratic(mix, scores - mix.astype(scores.dtype))
         for _ in range(15):
-            slope = gradient + hessian @ (shares - centre) + _EVENNESS * tilt
+            slope = gradient + hessian @ (shares - centre) + pull * tilt
             response = (hessian - (hessian @ shares)[:, None]) * shares
-            step = np.linalg.solve(response + _EVENNESS * np.eye(len(even)), slope)
+            step = np.linalg.solve(response + pull * np.eye(len(even)), slope)
             step -= step @ shares
             tilt -= step / max(1, step[shares > 1e-4].max() / 1.5, -step.min() / 3)
             shares = even * np.exp(tilt - tilt.max())

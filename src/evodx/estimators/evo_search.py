@@ -58,7 +58,10 @@ def search(
     scores = np.concatenate([linear.scores, networks.scores])
     counts = [len(linear.scores), len(networks.scores)]
     even = np.repeat(np.divide(0.5, counts), counts)
-    shares = ensemble.choose_shares(scores, even, evidence)
+    best_loss = min(linear.history["best"].min(), networks.history["best"].min())
+    # Log losses differ more by luck where the classes overlap more.
+    pull = 2.5 if problem.link == "identity" else 0.5 + 10 * min(0.7, best_loss)
+    shares = ensemble.choose_shares(scores, even, evidence, pull)
     linear_shares, network_shares = np.split(shares, counts[:1])
     network_shares[:] = ensemble.thinned(network_shares, _NETWORK_PICKS)
     mix = ensemble.mixed(shares, scores)

@@ -173,6 +173,7 @@ class Island:
                 weights=Variation(operators.blend),
                 genes=Variation(operators.uniform, nudge),
                 n_elite=(size + 1) // 2 if self.plan.evolve else size,
+                margin=self.plan.margin,
                 n_parents=(size + 1) // 2,
             )
             evolve(
