@@ -10,6 +10,8 @@ from sklearn.metrics import log_loss, roc_auc_score, root_mean_squared_error
 from evodx import EvoClassifier, EvoRegressor, InputError
 from evodx.estimators import ensemble
 from evodx.tables.cuts import find_cuts
+from evodx.tables.fit_encoding import describe
+from evodx.tables.rich_encoding import Kind, rich_encoding
 
 
 @pytest.fixture
@@ -46,6 +48,14 @@ def test_cuts_are_narrow_at_a_threshold_and_absent_in_noise(rng):
     (cut,) = find_cuts(X, rows, medians, (X[:, 1] > 0.3).astype(int))
     assert cut.column == 1 and 0.29 < cut.start < 0.3 < cut.end < 0.31
     assert find_cuts(X, rows, medians, rng.integers(2, size=2000)) == []
+
+
+def test_a_strong_but_smooth_effect_gets_no_cut(rng):
+    X, rows = rng.normal(size=(200, 3)), np.arange(200)
+    described = describe(pd.DataFrame(X), True, rows)
+    for classes, n_cuts in (rng.random(200) < expit(2 * X[:, 0]), 0), (X[:, 0] > 0.3, 1):
+        _, kinds = rich_encoding(described, classes.astype(int), rows)
+        assert np.count_nonzero(kinds == Kind.CUT) == n_cuts
 
 
 def test_rare_outcomes_are_not_rebalanced(rng):

@@ -14,6 +14,7 @@ _OUTLIER_WIDTHS = 1.5  # beyond the median, in widths of the middle 80% of the v
 _SKEW = 1.6  # how much longer the upper tail must be than the lower for a logarithm
 _MOST_LOGARITHMS = 200
 _MOST_RAMPS = 240
+_WIDEST_CUT = 0.25  # of the middle 96% of the values: one deviation of a normal column
 LONG_TABLE = 20_000  # rows, above which deeper networks learn most bends for themselves
 _TAILS = 0.7  # how far the ramps' edges move from even quantiles toward the tails
 
@@ -75,6 +76,9 @@ def rich_encoding(
     ramps = _quantile_ramps(summary, varying[graded])
     medians = dict(zip(varying[graded].tolist(), median[graded].tolist(), strict=True))
     found = [] if classes is None else find_cuts(numbers, independent_rows, medians, classes)
+    # A wide cut is no threshold, and would free a column from its penalty for having fitted well.
+    spread = dict(zip(varying.tolist(), np.maximum(top - bottom, width), strict=True))
+    found = [cut for cut in found if cut.end - cut.start < _WIDEST_CUT * spread[cut.column]]
     column, start, end = np.array(found).reshape(-1, 3).T
     cuts = _ramps(column.astype(np.int64), start, end)
 
