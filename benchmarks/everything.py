@@ -164,7 +164,7 @@ def features(only):
                 if only in title or only in name:
                     cell = "{:.1f} s, {:.0f} MiB".format(*run_command(arguments, folder))
                     cells.setdefault(name, {})[title] = cell
-        print(title, {name: row.get(title) for name, row in cells.items()}, file=sys.stderr)
+        print(title, {n: row[title] for n, row in cells.items() if title in row}, file=sys.stderr)
     rows = [[name, *(row.get(title, "") for title in TABLES)] for name, row in cells.items()]
     print_table(["Feature (peer)", *TABLES], rows)
 

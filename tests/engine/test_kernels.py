@@ -73,6 +73,16 @@ def test_any_depth_and_any_filling_of_the_lanes(hidden, skip, size, replicas, sc
     assert_matches_reference(*case, SCHEDULES[schedule])
 
 
+@pytest.mark.parametrize("momentum", [0.0, 0.1, 0.8])
+@pytest.mark.parametrize("batch_size", [1, 2])  # 2 leaves a single row at the end of an epoch
+def test_rare_levels_keep_their_momentum(momentum, batch_size):
+    layout, rows, weights, rules = problem("tanh", "sigmoid_log", n_rows=61)
+    rows.indicators[:] = 5
+    rows.indicators[[2, 59], 0] = 6, 7
+    schedule = Schedule(130, batch_size, momentum=momentum, shuffle=False)
+    assert_matches_reference(layout, rows, weights, rules / 4, schedule)
+
+
 @pytest.mark.parametrize("objective", OBJECTIVES)
 @pytest.mark.parametrize("activation", ACTIVATIONS)
 def test_a_step_follows_the_finite_difference_gradient(activation, objective):

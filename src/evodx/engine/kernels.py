@@ -3,7 +3,7 @@
 Networks are numbered individual by individual, and within one by replica.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -32,7 +32,13 @@ N_RULES = 4
 RUNNING, STOP_TRAINING, ABANDON = range(3)
 SCORING_BATCH = 32
 ADAM_SQUARES, ADAM_EPSILON = 0.98, 1e-8
+_SPENT = 1e-9  # momentum that has decayed to this share of a step no longer moves a float32
 _NUDGE = 1e-15  # added to each gradient, so that momentum never decays into slow denormals
+
+Pace: TypeAlias = tuple[Lanes, Lanes]  # the momentum, and the factor on the learning rates
+Place: TypeAlias = tuple[int, int, int]  # a matrix's first row, first weight and width
+Row: TypeAlias = tuple[Array, int]  # an array, and where the row starts in it
+Steps: TypeAlias = tuple[float, int]  # the earliest, and the present one
 
 
 class Schedule(NamedTuple):
@@ -70,32 +76,55 @@ class Scratch(NamedTuple):
     replicas: Array  # [1, lane]
     totals: Array  # [1, lane]
     order: Array  # int32 [row]
+    last_lit: Array  # float64 [1 + feature]: the last step at which an indicator was 1
 
 
 @inlined
-def _momentum_step(
-    network: Network, batch: Batch, scratch: Scratch, momentum: Lanes, rate: Lanes, n_dense: int
+def _move_row(
+    batch: Batch, scratch: Scratch, pace: Pace, place: Place, i: int, scale: Lanes, slopes: Row
 ) -> None:
-    """Equation 10, descending. If `n_dense` is not 0, `backward` has left the products undone."""
+    """Equation 10, descending, for row i of a matrix. Its gradient is `scale` times `slopes`."""
+    (momentum, rate), (first_row, first_weight, n_units), (array, first) = pace, place, slopes
+    step = rate * load(scratch.rules, (first_row + i) * N_RULES + RATE)
+    nudge, scale = step * _NUDGE, step * scale
+    index = first_weight + i * n_units
+    for j in range(n_units):
+        change = nudge - scale * load(array, first + j)
+        velocity = momentum * load(scratch.velocity, index + j) + change
+        store(scratch.velocity, index + j, velocity)
+        store(batch.weights, index + j, load(batch.weights, index + j) + velocity)
+
+
+@inlined
+def _momentum_step(network: Network, batch: Batch, scratch: Scratch, pace: Pace) -> None:
     for m in range(len(network.matrices)):
         matrix = network.matrices[m]
-        index = matrix.first_weight
+        place = matrix.first_row, matrix.first_weight, matrix.n_units
         for i in range(matrix.n_rows):
-            step = rate * load(scratch.rules, (matrix.first_row + i) * N_RULES + RATE)
-            slopes, first, scale = batch.deltas, matrix.target, step
-            if n_dense and matrix.source != FEATURES:
-                scale *= load(batch.values, matrix.source + i)
-            elif i < n_dense:
-                scale *= load(batch.inputs, i)
-            else:
-                slopes, first = batch.gradient, index
-            nudge = step * _NUDGE
-            for j in range(matrix.n_units):
-                change = nudge - scale * load(slopes, first + j)
-                velocity = momentum * load(scratch.velocity, index) + change
-                store(scratch.velocity, index, velocity)
-                store(batch.weights, index, load(batch.weights, index) + velocity)
-                index += 1
+            slopes = batch.gradient, matrix.first_weight + i * matrix.n_units
+            _move_row(batch, scratch, pace, place, i, splat(1.0), slopes)
+
+
+@inlined
+def _single_row_step(
+    network: Network, batch: Batch, scratch: Scratch, pace: Pace, n_dense: int, recent: Steps
+) -> None:
+    """A momentum step from the deltas. Only indicators lit in the `recent` steps still move."""
+    for m in range(len(network.matrices)):
+        matrix = network.matrices[m]
+        place = matrix.first_row, matrix.first_weight, matrix.n_units
+        deltas = batch.deltas, matrix.target
+        if matrix.source != FEATURES:
+            for i in range(matrix.n_rows):
+                value = load(batch.values, matrix.source + i)
+                _move_row(batch, scratch, pace, place, i, value, deltas)
+            continue
+        for i in range(n_dense):
+            _move_row(batch, scratch, pace, place, i, load(batch.inputs, i), deltas)
+        for i in range(n_dense, matrix.n_rows):
+            if scratch.last_lit[i] >= recent[0]:
+                is_lit = where_equal(scratch.last_lit[i] - recent[1], 0.0, 1.0, 0.0)
+                _move_row(batch, scratch, pace, place, i, is_lit, deltas)
 
 
 @inlined
@@ -149,6 +178,9 @@ def _train(
     order, n_rows = scratch.order, len(rows.weights)
     for row in range(n_rows):
         order[row] = row
+    for i in range(len(scratch.last_lit)):
+        scratch.last_lit[i] = -np.inf
+    lifetime = np.log(_SPENT) / np.log(schedule.momentum)
     state, replicas = np.uint64(job.seed), load(scratch.replicas, 0)
     active, total, momentum = splat(1.0), splat(0.0), splat(schedule.momentum)
     start, epoch, velocity_bias, square_bias = 0, 0, 1.0, 1.0
@@ -167,7 +199,7 @@ def _train(
             weight = where_equal(replicas, rows.folds[row], 0.0, rows.weights[row])
             subtotal += weight * row_loss(network, batch, r, rows.targets[row], weight * share)
         total += subtotal
-        products = schedule.adam or len(chosen) > 1
+        products = schedule.adam or schedule.batch_size > 1
         backward(network, rows, batch, chosen, products)
         rate = active * (schedule.first_rate + fall * step)
         if schedule.adam:
@@ -175,9 +207,13 @@ def _train(
             square_bias = max(square_bias * ADAM_SQUARES, _NUDGE)
             debias = (1.0 - square_bias) ** 0.5 / (1.0 - velocity_bias)
             _adam_step(network, batch, scratch, momentum, rate, debias)
+        elif products:
+            _momentum_step(network, batch, scratch, (momentum, rate))
         else:
-            n_dense = 0 if products else rows.curves.shape[1] + 1
-            _momentum_step(network, batch, scratch, momentum, rate, n_dense)
+            for column in range(rows.indicators.shape[1]):
+                scratch.last_lit[rows.indicators[chosen[0], column] + 1] = step
+            n_dense, recent = rows.curves.shape[1] + 1, (step - lifetime, step)
+            _single_row_step(network, batch, scratch, (momentum, rate), n_dense, recent)
 
         start = end
         if end < n_rows:

@@ -138,8 +138,8 @@ def row_loss(network: Network, batch: Batch, r: int, targets: Array, weight: Lan
 def backward(network: Network, rows: Rows, batch: Batch, chosen: Array, products: bool) -> None:
     """Equations 7 to 9: from the outputs' deltas to the gradient, summed over the batch.
 
-    Without `products`, only the indicators' gradient is stored. For a single row the rest is
-    just input times delta, which is quicker to multiply when needed than to store and load.
+    Without `products`, only the deltas are stored. For a single row the gradient is just input
+    times delta, which is quicker to multiply when needed than to store and load.
     """
     n_slots, values, deltas, gradient = network.n_slots, batch.values, batch.deltas, batch.gradient
     n_dense = rows.curves.shape[1] + 1
@@ -148,9 +148,10 @@ def backward(network: Network, rows: Rows, batch: Batch, chosen: Array, products
         n_units, first, target = matrix.n_units, matrix.first_weight, matrix.target
         out, arriving = (gradient, first, n_units, 1), (deltas, target, n_slots, 1)
         if matrix.source == FEATURES:
-            if products:
-                shape = (n_dense, len(chosen), n_units)
-                multiply(out, (batch.inputs, 0, 1, n_dense), arriving, shape, False)
+            if not products:
+                continue
+            shape = (n_dense, len(chosen), n_units)
+            multiply(out, (batch.inputs, 0, 1, n_dense), arriving, shape, False)
             for index in range(first + n_dense * n_units, first + matrix.n_rows * n_units):
                 store(gradient, index, 0.0)
             for r in range(len(chosen)):

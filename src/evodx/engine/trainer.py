@@ -169,9 +169,9 @@ class Trainer:
             values[:] = 1.0  # the bias slots keep this
             inputs = np.ones(n_rows * (self.rows.curves.shape[1] + 1), np.float32)
             order = np.empty(len(self.rows.weights), np.int32)
-            rules = _vectors(layout.n_rows * N_RULES)
+            rules, last_lit = _vectors(layout.n_rows * N_RULES), np.empty(layout.n_features + 1)
             self._memory[thread, n_rows] = (
                 Batch(weights, gradient, inputs, values, deltas),
-                Scratch(velocity, squares, rules, _vectors(1), _vectors(1), order),
+                Scratch(velocity, squares, rules, _vectors(1), _vectors(1), order, last_lit),
             )
         return self._memory[thread, n_rows]
