@@ -175,3 +175,13 @@ def test_nothing_is_rounded_up_to_perfection():
     nearly = {"estimate": 0.9999, "low": 0.9996, "high": 1.0}
     assert show("accuracy", nearly) == "99.9% (99.9 to 100.0)"
     assert show("auroc", nearly) == "0.999 (0.999 to 1.000)"
+
+
+def test_a_small_difference_shows_which_side_of_zero_it_ends_on():
+    def shown(*values):
+        figure = dict(zip(("estimate", "low", "high"), values, strict=True))
+        return show("brier", figure, difference=True)
+
+    assert shown(0.00012, -0.00021, 0.00044) == "+0.0001 (-0.0002 to +0.0004)"
+    assert shown(-0.012, -0.024, -0.001) == "-0.012 (-0.024 to -0.001)"
+    assert shown(0, 0, 0) == "+0.000 (+0.000 to +0.000)"

@@ -48,6 +48,9 @@ def show(metric: str, figure: Figure | None, *, difference: bool = False) -> str
     elif metric in ("rmse", "mae", "other") or metric.startswith("lr_"):
         size = max(abs(estimate), abs(high - low) / 2 if difference else 0) or 1
         digits = min(max(0, 2 - math.floor(math.log10(size))), 12)
+    if difference and (nearest := factor * min(abs(low), abs(high))) > 1e-9:
+        # An end rounded to zero would hide whether the interval includes it.
+        digits = min(max(digits, math.ceil(-math.log10(2 * nearest))), digits + 2)
 
     def number(value: float) -> str:
         if math.isnan(value):
