@@ -109,7 +109,11 @@ def _momentum_step(network: Network, batch: Batch, scratch: Scratch, pace: Pace)
 def _single_row_step(
     network: Network, batch: Batch, scratch: Scratch, pace: Pace, n_dense: int, recent: Steps
 ) -> None:
-    """A momentum step from the deltas. Only indicators lit in the `recent` steps still move."""
+    """A momentum step from the deltas. Only indicators lit in the `recent` steps still move.
+
+    Each kind of row has its own loop: choosing the kind row by row is 10% slower.
+    """
+    earliest, present = recent
     for m in range(len(network.matrices)):
         matrix = network.matrices[m]
         place = matrix.first_row, matrix.first_weight, matrix.n_units
@@ -122,8 +126,8 @@ def _single_row_step(
         for i in range(n_dense):
             _move_row(batch, scratch, pace, place, i, load(batch.inputs, i), deltas)
         for i in range(n_dense, matrix.n_rows):
-            if scratch.last_lit[i] >= recent[0]:
-                is_lit = where_equal(scratch.last_lit[i] - recent[1], 0.0, 1.0, 0.0)
+            if scratch.last_lit[i] >= earliest:
+                is_lit = splat(scratch.last_lit[i] == present)
                 _move_row(batch, scratch, pace, place, i, is_lit, deltas)
 
 
